@@ -24,28 +24,30 @@ ZOOKEEPER ?= $(if $(shell $(CC) $(CPPFLAGS) -E -include zookeeper/zookeeper.h -x
                           grep zoo_set_servers_resolution_delay),yes,no)
 ifeq ($(ZOOKEEPER),yes)
 ZOOKEEPER_LIBS := -lzookeeper_mt
-LEFT_OUT       := lab/stage/znodes_absent.c
+LEFT_OUT       := lab/stepping/znodes_absent.c
 else
-LEFT_OUT       := $(wildcard lock/zookeeper/*.c lock/kinds/*zookeeper*.c) lab/stage/znodes.c
+LEFT_OUT       := $(wildcard lock/zookeeper/*.c lock/kinds/*zookeeper*.c) lab/stepping/znodes.c
 endif
 
 KINDS        := $(filter-out $(LEFT_OUT),$(sort $(wildcard lock/kinds/*.c)))
-REDIS_CLIENT := $(call objects,$(wildcard lock/redis/*.c))
-LOCK         := $(call objects,$(wildcard lock/*.c lock/redlock/*.c lock/zookeeper/*.c lock/kinds/*.lua) $(KINDS)) $(REDIS_CLIENT)
+REDIS_CLIENT := $(call objects,$(wildcard clients/redis/*.c))
+COMMON       := $(call objects,$(filter-out common/listen.c common/secret.c,$(wildcard common/*.c)))
+LOCK         := $(call objects,$(wildcard lock/*.c lock/redlock/*.c lock/zookeeper/*.c lock/kinds/*.lua) $(KINDS)) \
+                $(REDIS_CLIENT) $(COMMON)
 LOCK_LIBS     = $(call libs,hiredis uuid) $(ZOOKEEPER_LIBS)
 SONAME       := libdlock.so.0
 LIBRARY      := $(addprefix $(BUILD)/,libdlock.a libdlock.so)
-COMMON       := $(call objects,$(wildcard common/*.c))
-SERVICE      := $(call objects,$(wildcard service/*.c service/lua/*.lua))
-API          := $(call objects,$(filter-out api/main.c,$(wildcard api/*.c api/lab/*.c))) $(COMMON) \
+PROGRAM_COMMON := $(call objects,common/listen.c common/secret.c)
+SERVICE      := $(call objects,$(wildcard service/*.c service/redis/*.c service/redis/lua/*.lua))
+API          := $(call objects,$(filter-out api/main.c,$(wildcard api/*.c api/lab/*.c))) $(PROGRAM_COMMON) \
                 $(BUILD)/objects/OPENAPI_FILES.o
 API_LIBS      = $(call libs,libmicrohttpd libcjson) -lunistring $(LOCK_LIBS)
 LAB          := $(call objects,$(filter-out lab/main.c,$(wildcard lab/*.c lab/*/*.c lab/*/*.lua))) \
                 $(patsubst %,$(BUILD)/objects/%_FILES.o,SCENARIO SOURCE WEB)
 LAB_LIBS      = $(call libs,libcurl libmicrohttpd libcjson hiredis uuid) $(ZOOKEEPER_LIBS)
-UNIT_TESTS   := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/*_test.c))
-TEST_SUPPORT := $(call objects,$(filter-out %_test.c,$(wildcard tests/unit/*.c tests/chaos/*.c tests/library/*.c \
-                                                                    lab/rig/*.c tests/zookeeper/*.c lab/stage/znodes*.c)))
+UNIT_TESTS   := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/*_test.c tests/lock/*/*_test.c))
+TEST_SUPPORT := $(call objects,$(filter-out %_test.c,$(wildcard tests/*.c tests/chaos/*.c tests/lock/*.c tests/lock/*/*.c \
+                    lab/http.c lab/processes/*.c lab/stepping/znodes*.c)))
 
 .PHONY: all demo test install dist unit-tests c-options left-out clean FORCE
 .SECONDARY:
@@ -88,7 +90,7 @@ clean:
 $(BUILD)/reimbursed: $(call objects,api/main.c) $(API) $(SERVICE) $(LOCK)
 	$(LINK) $(API_LIBS)
 
-$(BUILD)/overspend: $(call objects,lab/main.c) $(LAB) $(COMMON) $(REDIS_CLIENT)
+$(BUILD)/overspend: $(call objects,lab/main.c) $(LAB) $(PROGRAM_COMMON) $(COMMON) $(REDIS_CLIENT)
 	$(LINK) $(LAB_LIBS)
 
 # A sanitized library gets its runtime from the program. It is never unloaded, since its threads
@@ -127,7 +129,7 @@ $(BUILD)/objects/%.lua.o: $(BUILD)/generated/%.lua.c
 	@mkdir -p $(@D)
 	$(COMPILE)
 
-$(BUILD)/generated/%.lua.c: %.lua $(wildcard service/lua/shared/*.lua) scripts/embed
+$(BUILD)/generated/%.lua.c: %.lua $(wildcard service/redis/lua/shared/*.lua) scripts/embed
 	@mkdir -p $(@D)
 	scripts/embed script $< > $@
 
@@ -136,16 +138,16 @@ $(BUILD)/objects/%_FILES.o: $(BUILD)/generated/%_FILES.c
 
 $(BUILD)/generated/SCENARIO_FILES.c: $(sort $(wildcard lab/scenarios/*.txt lab/scenarios/extra/*.txt))
 $(BUILD)/generated/SOURCE_FILES.c: $(sort $(wildcard lock/kinds/*.c)) service/reimburse.c service/batch.c \
-                                   $(wildcard lock/kinds/*.lua service/lua/*.lua service/lua/*/*.lua service/debit_*.c)
+                                   $(wildcard lock/kinds/*.lua service/redis/lua/*.lua service/redis/lua/*/*.lua service/redis/debit_*.c)
 $(BUILD)/generated/OPENAPI_FILES.c: api/openapi.yaml
-$(BUILD)/generated/WEB_FILES.c: $(wildcard lab/web/*)
+$(BUILD)/generated/WEB_FILES.c: $(wildcard lab/page/web/*)
 $(BUILD)/generated/%_FILES.c: scripts/embed
 	@mkdir -p $(@D) $(BUILD)/objects
 	scripts/embed files $*_FILES $(filter-out scripts/embed,$^) > $@
 
 # The registry is whatever lock/kinds/ defines, so a new lock needs no list edited.
 # The list also changes when ZooKeeper comes or goes, which the lab must follow.
-$(call objects,lock/registry.c $(wildcard lab/stage/znodes*.c)): $(BUILD)/generated/kinds.inc
+$(call objects,lock/registry.c $(wildcard lab/stepping/znodes*.c)): $(BUILD)/generated/kinds.inc
 $(BUILD)/generated/kinds.inc: FORCE
 	@mkdir -p $(@D)
 	@sed -n 's/^const dlock_kind \([a-z0-9_]*\) .*/KIND(\1)/p' $(KINDS) > $@.new

@@ -1,7 +1,7 @@
 #include "api/access.h"
 
 #include "api/reply.h"
-#include "common/address.h"
+#include "common/listen.h"
 #include "common/secret.h"
 
 #include <string.h>
@@ -11,10 +11,10 @@
 static bool is_own_origin(const char *origin, const char *host)
 {
     static const char SCHEME[] = "http://";
-    redis_address address;
+    net_address address;
     return host != NULL && strncmp(origin, SCHEME, strlen(SCHEME)) == 0 &&
-           strcasecmp(origin + strlen(SCHEME), host) == 0 &&
-           redis_address_parse(host, 0, &address) && host_is_loopback(address.host);
+           strcasecmp(origin + strlen(SCHEME), host) == 0 && address_parse(host, 0, &address) &&
+           address_is_loopback(address.host);
 }
 
 bool access_check_origin(request *request)
@@ -41,7 +41,7 @@ bool access_check_admin(request *request)
 {
     const flags *flags = &request->app->flags;
     if (flags->admin_token == NULL) {
-        if (host_is_loopback(flags->listen.host))
+        if (address_is_loopback(flags->listen.host))
             return true;
         reply_problem(request, FORBIDDEN,
                       "this is off, because the service listens beyond loopback without a token. "

@@ -8,7 +8,7 @@ typedef struct {
     flags flags;
     service service;
     metrics metrics;
-    line_table claims_in_flight, batch_queues;
+    wait_queues claims_in_flight, batch_queues;
     atomic_bool draining;
 } app;
 

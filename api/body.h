@@ -2,7 +2,7 @@
  * cJSON's numbers alone will not do: 0101 becomes 101, and 6602.10 becomes 6602.1. */
 #pragma once
 
-#include "lock/redis/text.h"
+#include "common/text.h"
 
 enum { FIELD_SIZE = 512 };
 

@@ -16,10 +16,10 @@ static void add_if_known(cJSON *document, const budget *budget, const char *name
 }
 
 static void reply_budget(request *request, const char *kmcode, outcome outcome,
-                         const budget *budget, const caller *caller)
+                         const budget *budget, const operation *op)
 {
     if (outcome != OUTCOME_OK) {
-        reply_account_problem(request, outcome, kmcode, caller->error);
+        reply_account_problem(request, outcome, kmcode, op->error);
         return;
     }
     cJSON *document = cJSON_CreateObject();
@@ -51,11 +51,11 @@ void put_budget(request *request)
         reply_problem(request, INVALID, "%s", error);
         return;
     }
-    caller caller = {0};
+    operation op = {0};
     budget budget;
-    outcome outcome = budget_put(&request->app->service, &caller, kmcode, granted, &budget);
-    reply_budget(request, kmcode, outcome, &budget, &caller);
-    caller_close(&caller);
+    outcome outcome = budget_put(&request->app->service, &op, kmcode, granted, &budget);
+    reply_budget(request, kmcode, outcome, &budget, &op);
+    caller_close(&op);
 }
 
 void get_budget(request *request)
@@ -66,9 +66,9 @@ void get_budget(request *request)
         reply_problem(request, INVALID, "%s", error);
         return;
     }
-    caller caller = {0};
+    operation op = {0};
     budget budget;
-    outcome outcome = budget_get(&request->app->service, &caller, kmcode, &budget);
-    reply_budget(request, kmcode, outcome, &budget, &caller);
-    caller_close(&caller);
+    outcome outcome = budget_get(&request->app->service, &op, kmcode, &budget);
+    reply_budget(request, kmcode, outcome, &budget, &op);
+    caller_close(&op);
 }

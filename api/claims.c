@@ -82,7 +82,7 @@ static void reply_outcome(request *request, const claim *claim, outcome outcome)
                       "write. Nothing was paid. Try again",
                       claim->kmcode);
     } else {
-        reply_account_problem(request, outcome, claim->kmcode, claim->caller.error);
+        reply_account_problem(request, outcome, claim->kmcode, claim->op.error);
     }
     if (outcome == OUTCOME_REPLAYED)
         reply_header(request, "Idempotent-Replayed", "true");
@@ -91,11 +91,11 @@ static void reply_outcome(request *request, const claim *claim, outcome outcome)
 /* Each claim in flight has a thread and a connection. One account must not take them all. */
 static outcome reimburse_if_room(app *app, claim *claim)
 {
-    place place = {0};
-    claim->crowded_out =
-        !line_join(&app->claims_in_flight, claim->kmcode, (size_t)app->flags.max_waiters, &place);
+    waiter waiter = {0};
+    claim->crowded_out = !wait_queue_join(&app->claims_in_flight, claim->kmcode,
+                                          (size_t)app->flags.max_waiters, &waiter);
     outcome outcome = claim->crowded_out ? OUTCOME_BUSY : serve(claim);
-    line_leave(&place);
+    wait_queue_leave(&waiter);
     return outcome;
 }
 
@@ -117,7 +117,7 @@ void post_reimbursement(request *request)
     claim claim = {
         .service = &app->service,
         .work_ms = app->flags.work_ms,
-        .caller = {.gave_up = request_is_abandoned, .context = request},
+        .op = {.gave_up = request_is_abandoned, .context = request},
     };
     char error[MESSAGE_SIZE];
     if (!claim_from_request(request, &claim, error) ||
@@ -125,10 +125,10 @@ void post_reimbursement(request *request)
         reply_problem(request, INVALID, "%s", error);
         return;
     }
-    claim.caller.meter = &app->metrics.variants[claim.variant - VARIANTS].locks;
+    claim.op.meter = &app->metrics.variants[claim.variant - VARIANTS].locks;
     outcome outcome = reimburse_if_room(app, &claim);
     trace_end(&claim);
     note(request, &claim, outcome);
     reply_outcome(request, &claim, outcome);
-    caller_close(&claim.caller);
+    caller_close(&claim.op);
 }

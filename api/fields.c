@@ -6,14 +6,14 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { MOST_BARE_DIGITS = 15, MOST_EXPONENT = 999, FULL_WIDTH_OFFSET = 0xFEE0 };
+enum { MAX_BARE_DIGITS = 15, MAX_EXPONENT = 999, FULL_WIDTH_OFFSET = 0xFEE0 };
 
 static const char DIGITS[] = "0123456789";
 
 bool kmcode_check(const char *kmcode, char error[MESSAGE_SIZE])
 {
-    if (*kmcode == '\0' || strlen(kmcode) > MOST_KMCODE_BYTES)
-        return FAIL(error, "kmcode must have 1 to %d bytes", MOST_KMCODE_BYTES);
+    if (*kmcode == '\0' || strlen(kmcode) > MAX_KMCODE_BYTES)
+        return FAIL(error, "kmcode must have 1 to %d bytes", MAX_KMCODE_BYTES);
     if (!unicode_is_valid(kmcode))
         return FAIL(error, "kmcode is not UTF-8. Save or send it as UTF-8, not GBK or Latin-1");
     if (strpbrk(kmcode, ":/{}") != NULL || strcmp(kmcode, ".") == 0 || strcmp(kmcode, "..") == 0)
@@ -34,7 +34,7 @@ bool kmcode_read(const field *field, char error[MESSAGE_SIZE])
         return FAIL(error, "kmcode must be a string, such as \"6602\"");
     size_t digits = strspn(text, DIGITS);
     if (field->type == FIELD_NUMBER &&
-        (text[digits] != '\0' || digits > MOST_BARE_DIGITS || (text[0] == '0' && digits > 1)))
+        (text[digits] != '\0' || digits > MAX_BARE_DIGITS || (text[0] == '0' && digits > 1)))
         return FAIL(error, "kmcode %s is ambiguous as a number. Quote it: \"%s\"", text, text);
     return kmcode_check(text, error);
 }
@@ -72,7 +72,7 @@ static bool decimal_parse(const char *text, decimal *number)
     if (tolower((unsigned char)*rest) != 'e')
         return whole + places > 0 && *rest == '\0';
     int64_t power = 0;
-    bool good = text_to_whole(rest + 1 + (rest[1] == '+' || rest[1] == '-'), MOST_EXPONENT, &power);
+    bool good = text_to_whole(rest + 1 + (rest[1] == '+' || rest[1] == '-'), MAX_EXPONENT, &power);
     number->exponent += rest[1] == '-' ? -power : power;
     return good && whole + places > 0;
 }
@@ -83,11 +83,11 @@ static bool decimal_to_whole(decimal *number, int64_t *whole)
     for (; number->exponent < 0 && length > 1 && number->digits[length - 1] == '0';
          number->exponent++)
         number->digits[--length] = '\0';
-    if (!text_to_whole(number->digits, MOST_JINE, whole))
+    if (!text_to_whole(number->digits, MAX_JINE, whole))
         return false;
-    for (; number->exponent > 0 && *whole <= MOST_JINE; number->exponent--)
+    for (; number->exponent > 0 && *whole <= MAX_JINE; number->exponent--)
         *whole *= 10;
-    return *whole == 0 || (number->exponent == 0 && *whole <= MOST_JINE);
+    return *whole == 0 || (number->exponent == 0 && *whole <= MAX_JINE);
 }
 
 /* "1.000" is one in some countries and a thousand in others, and so is "1,000". */
@@ -115,5 +115,5 @@ bool jine_read(const field *field, int64_t least, int64_t *jine, char error[MESS
         decimal_to_whole(&number, jine) && *jine >= least)
         return true;
     return FAIL(error, "jine must be a whole number from %s to %s, without a unit or currency sign",
-                DECIMAL(least), DECIMAL(MOST_JINE));
+                DECIMAL(least), DECIMAL(MAX_JINE));
 }

@@ -1,6 +1,6 @@
 #include "api/flags.h"
 
-#include "common/address.h"
+#include "common/listen.h"
 
 #include <ctype.h>
 #include <getopt.h>
@@ -9,7 +9,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { DEFAULT_PORT = 8080, FIRST_OPTION = 256, LARGEST_LIMIT = 1000000, MOST_REPLICAS = 100 };
+enum { DEFAULT_PORT = 8080, FIRST_OPTION = 256, MAX_LIMIT = 1000000, MAX_REPLICAS = 100 };
 
 typedef struct flag {
     const char *name;
@@ -39,9 +39,9 @@ static bool read_switch(const char *text, void *field, char *error)
 
 static bool read_ms(const char *text, void *field, char *error)
 {
-    return text_to_whole(text, MOST_DURATION_MS, field) ||
+    return text_to_whole(text, MAX_DURATION_MS, field) ||
            FAIL(error, "use a whole number of milliseconds without a unit, %s at most",
-                DECIMAL(MOST_DURATION_MS));
+                DECIMAL(MAX_DURATION_MS));
 }
 
 static bool read_positive_ms(const char *text, void *field, char *error)
@@ -57,14 +57,14 @@ static bool read_patience(const char *text, void *field, char *error)
 
 static bool read_limit(const char *text, void *field, char *error)
 {
-    return (text_to_whole(text, LARGEST_LIMIT, field) && *(int64_t *)field > 0) ||
-           FAIL(error, "use a whole number from 1 to %d", LARGEST_LIMIT);
+    return (text_to_whole(text, MAX_LIMIT, field) && *(int64_t *)field > 0) ||
+           FAIL(error, "use a whole number from 1 to %d", MAX_LIMIT);
 }
 
 static bool read_replicas(const char *text, void *field, char *error)
 {
-    return text_to_whole(text, MOST_REPLICAS, field) ||
-           FAIL(error, "use a whole number from 0 to %d", MOST_REPLICAS);
+    return text_to_whole(text, MAX_REPLICAS, field) ||
+           FAIL(error, "use a whole number from 0 to %d", MAX_REPLICAS);
 }
 
 static bool read_log_level(const char *text, void *field, char *error)
@@ -87,7 +87,7 @@ static bool read_replies(const char *text, void *field, char *error)
 
 static bool read_address(const char *text, void *field, char *error)
 {
-    return address_parse_listen(text, DEFAULT_PORT, field) ||
+    return listen_parse_address(text, DEFAULT_PORT, field) ||
            FAIL(error, "use HOST:PORT, as in 127.0.0.1:8080");
 }
 
@@ -99,7 +99,7 @@ static bool read_variant(const char *text, void *field, char *error)
 static bool read_allowed(const char *text, void *field, char *error)
 {
     bool *allowed = field;
-    memset(allowed, false, MOST_VARIANTS);
+    memset(allowed, false, MAX_VARIANTS);
     char copy[MESSAGE_SIZE];
     snprintf(copy, sizeof copy, "%s", text);
     for (char *rest = copy; rest != NULL;) {

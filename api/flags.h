@@ -6,11 +6,11 @@
 typedef enum { LOG_OFF, LOG_ERRORS, LOG_ALL } log_level;
 
 typedef struct {
-    redis_address listen;
+    net_address listen;
     const char *redis, *redlock, *zookeeper;
     int64_t min_replicas;
     const variant *variant;
-    bool allowed[MOST_VARIANTS];
+    bool allowed[MAX_VARIANTS];
     int64_t lease_ms, wait_ms, work_ms, redis_timeout_ms;
     int64_t max_connections, max_waiters, idle_seconds;
     log_level log;
@@ -18,7 +18,7 @@ typedef struct {
     bool no_renewal, article_replies, lab;
 } flags;
 
-#define MOST_DURATION_MS INT64_C(86400000)
+#define MAX_DURATION_MS INT64_C(86400000)
 
 /* Exits after --help or --version, and with status 2 after a mistake. */
 void flags_read(int argc, char **argv, flags *flags);

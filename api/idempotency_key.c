@@ -7,7 +7,7 @@
 
 static bool too_long(char *error)
 {
-    return FAIL(error, "Idempotency-Key may have %d characters at most", MOST_KEY_CHARACTERS);
+    return FAIL(error, "Idempotency-Key may have %d characters at most", MAX_KEY_CHARACTERS);
 }
 
 static bool unquote(char *text, char *error)
@@ -34,7 +34,7 @@ static bool check_characters(const char *key, char *error)
         return FAIL(error, "Idempotency-Key must be UTF-8");
     if (count == 0)
         return FAIL(error, "Idempotency-Key is empty; send one that is unique to this claim");
-    return count <= MOST_KEY_CHARACTERS || too_long(error);
+    return count <= MAX_KEY_CHARACTERS || too_long(error);
 }
 
 bool idempotency_key_read(const char *header, char key[IDEMPOTENCY_KEY_SIZE],

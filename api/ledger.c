@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-enum { DEFAULT_PAGE = 100, LARGEST_PAGE = 1000 };
+enum { DEFAULT_PAGE = 100, MAX_PAGE = 1000 };
 
 static bool read_page(const request *request, cursor *after, int64_t *limit, char *error)
 {
@@ -16,8 +16,8 @@ static bool read_page(const request *request, cursor *after, int64_t *limit, cha
     if (text != NULL && *text != '\0' && !cursor_parse(text, after))
         return FAIL(error, "after must be a cursor from this ledger, such as a page's next");
     text = request_query(request, "limit", value);
-    return text == NULL || (text_to_whole(text, LARGEST_PAGE, limit) && *limit > 0) ||
-           FAIL(error, "limit must be a whole number from 1 to %d", LARGEST_PAGE);
+    return text == NULL || (text_to_whole(text, MAX_PAGE, limit) && *limit > 0) ||
+           FAIL(error, "limit must be a whole number from 1 to %d", MAX_PAGE);
 }
 
 static void add_cursor(cJSON *object, const char *name, cursor cursor)
@@ -41,16 +41,16 @@ static cJSON *describe(payment payment)
     return object;
 }
 
-static void reply_page(request *request, const char *kmcode, const caller *caller, size_t count,
+static void reply_page(request *request, const char *kmcode, const operation *op, size_t count,
                        size_t limit)
 {
     cJSON *page = cJSON_CreateObject();
     cJSON_AddStringToObject(page, "kmcode", kmcode);
     cJSON *payments = cJSON_AddArrayToObject(page, "payments");
     for (size_t i = 0; i < count && i < limit; i++)
-        cJSON_AddItemToArray(payments, describe(ledger_payment(caller, i)));
+        cJSON_AddItemToArray(payments, describe(ledger_payment(op, i)));
     if (count > limit)
-        add_cursor(page, "next", ledger_payment(caller, limit - 1).cursor);
+        add_cursor(page, "next", ledger_payment(op, limit - 1).cursor);
     else
         cJSON_AddNullToObject(page, "next");
     reply_json(request, page);
@@ -66,14 +66,13 @@ void get_ledger(request *request)
         reply_problem(request, INVALID, "%s", error);
         return;
     }
-    caller caller = {0};
+    operation op = {0};
     size_t count;
     /* One more than the page shows whether there is a next. */
-    outcome outcome =
-        ledger_read(&request->app->service, &caller, kmcode, after, limit + 1, &count);
+    outcome outcome = ledger_read(&request->app->service, &op, kmcode, after, limit + 1, &count);
     if (outcome == OUTCOME_OK)
-        reply_page(request, kmcode, &caller, count, (size_t)limit);
+        reply_page(request, kmcode, &op, count, (size_t)limit);
     else
-        reply_account_problem(request, outcome, kmcode, caller.error);
-    caller_close(&caller);
+        reply_account_problem(request, outcome, kmcode, op.error);
+    caller_close(&op);
 }

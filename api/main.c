@@ -1,7 +1,7 @@
 /* reimbursed: the expense-reimbursement service. */
 #include "api/lab/trace.h"
 #include "api/server.h"
-#include "common/address.h"
+#include "common/listen.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -37,22 +37,22 @@ static void open_service(service *service, const flags *flags)
 }
 
 /* An address such as 0.0.0.0 is the same on every machine, so the host's name stands in for it. */
-static void name_node(service *service, redis_address address)
+static void name_node(service *service, net_address address)
 {
-    if (host_is_any(address.host))
+    if (address_is_any(address.host))
         gethostname(address.host, sizeof address.host);
     snprintf(service->node, sizeof service->node, "%s", ADDRESS_TEXT(&address));
 }
 
 static void warn_unless_redis_answers(const service *service)
 {
-    caller caller = {.phase = PHASE_READ};
-    if (redis_command(service->redis, &caller, WORDS("PING")) == NULL)
+    operation op = {.phase = PHASE_READ};
+    if (redis_command(service->redis, &op, ARGV("PING")) == NULL)
         fprintf(stderr,
                 "reimbursed: %s. Claims get 503 until that is mended. Start redis-server, name "
                 "another with --redis URL, or run `overspend up`, which brings its own\n",
-                caller.error);
-    caller_close(&caller);
+                op.error);
+    caller_close(&op);
 }
 
 static void allow_many_sockets(void)
@@ -76,11 +76,11 @@ int main(int argc, char **argv)
     signal(SIGPIPE, SIG_IGN);
     allow_many_sockets();
 
-    line_table_init(&app.claims_in_flight);
-    line_table_init(app.service.batch_queues = &app.batch_queues);
+    wait_queues_init(&app.claims_in_flight);
+    wait_queues_init(app.service.batch_queues = &app.batch_queues);
     open_service(&app.service, &app.flags);
     char error[MESSAGE_SIZE];
-    int socket = address_listen(&app.flags.listen, error);
+    int socket = listen_open(&app.flags.listen, error);
     if (socket < 0)
         cannot_start("", error);
     name_node(&app.service, app.flags.listen);
@@ -90,7 +90,7 @@ int main(int argc, char **argv)
 
     fprintf(stderr, "reimbursed: listening on http://%s; the default variant is %s (%s)\n",
             ADDRESS_TEXT(&app.flags.listen), app.flags.variant->name, app.flags.variant->summary);
-    if (!host_is_loopback(app.flags.listen.host) && app.flags.admin_token == NULL)
+    if (!address_is_loopback(app.flags.listen.host) && app.flags.admin_token == NULL)
         fputs("reimbursed: PUT and /lab are off beyond loopback; set REIMBURSED_ADMIN_TOKEN\n",
               stderr);
     warn_unless_redis_answers(&app.service);

@@ -8,6 +8,6 @@ typedef struct {
     struct {
         atomic_int_fast64_t outcomes[OUTCOME_COUNT];
         meter locks;
-    } variants[MOST_VARIANTS];
+    } variants[MAX_VARIANTS];
     atomic_int_fast64_t invalid, forbidden, connections;
 } metrics;

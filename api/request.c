@@ -53,13 +53,13 @@ const char *request_query(const request *request, const char *name, char value[S
 
 typedef struct {
     const request *request;
-    words known;
+    string_list known;
     char *error;
 } query_check;
 
 static bool check_parameter(const query_check *check, const char *name, const char *raw)
 {
-    words known = check->known;
+    string_list known = check->known;
     while (*known != NULL && strcasecmp(*known, name) != 0)
         known++;
     if (*known == NULL) {
@@ -85,7 +85,7 @@ static enum MHD_Result on_parameter(void *context, enum MHD_ValueKind kind, cons
     return stray_ampersand || check_parameter(context, name, raw) ? MHD_YES : MHD_NO;
 }
 
-bool request_check_query(const request *request, words known, char error[MESSAGE_SIZE])
+bool request_check_query(const request *request, string_list known, char error[MESSAGE_SIZE])
 {
     error[0] = '\0';
     MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, on_parameter,

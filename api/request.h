@@ -5,7 +5,7 @@
 
 #include <microhttpd.h>
 
-enum { MOST_BODY_BYTES = 64 * 1024, SEGMENT_SIZE = 1024 };
+enum { MAX_BODY_BYTES = 64 * 1024, SEGMENT_SIZE = 1024 };
 
 typedef struct request {
     app *app;
@@ -27,7 +27,7 @@ typedef struct request {
     bool is_probe; /* A monitor's, and worth a line in the log only if it fails. */
     struct {
         const char *code, *variant;
-        char kmcode[MOST_KMCODE_BYTES + 1], detail[MESSAGE_SIZE];
+        char kmcode[MAX_KMCODE_BYTES + 1], detail[MESSAGE_SIZE];
         int64_t jine;
     } noted; /* For the log. */
 } request;
@@ -39,7 +39,7 @@ const char *request_header(const request *request, const char *name);
 bool request_header_disagrees(const request *request, const char *name);
 
 /* Checks that each query parameter is among the NULL-terminated `known`, and has one value. */
-bool request_check_query(const request *request, words known, char error[MESSAGE_SIZE]);
+bool request_check_query(const request *request, string_list known, char error[MESSAGE_SIZE]);
 /* Decoded and trimmed, in `value`. NULL if it was not sent. */
 const char *request_query(const request *request, const char *name, char value[SEGMENT_SIZE]);
 

@@ -69,7 +69,7 @@ static void handle(request *request, const endpoint *endpoint, const char *segme
         return;
     char error[MESSAGE_SIZE];
     if (request->body_too_large)
-        reply_problem(request, TOO_LARGE, "the body may have %d bytes at most", MOST_BODY_BYTES);
+        reply_problem(request, TOO_LARGE, "the body may have %d bytes at most", MAX_BODY_BYTES);
     else if (!segment_decode(segment, length, request->segment))
         reply_problem(request, INVALID, "the kmcode or name in the path is too long, or has %%00");
     else if (!request_check_query(request, endpoint->query, error))

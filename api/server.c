@@ -11,7 +11,7 @@
 
 enum {
     SPARE_CONNECTIONS = 64, /* Beyond the limit, to be told so. Any more are closed unanswered. */
-    MOST_DISCARDED_BYTES = 1024 * 1024,
+    MAX_DISCARDED_BYTES = 1024 * 1024,
     CONNECTION_BYTES = 16 * 1024, /* For its headers. All of it is zeroed after each request. */
     THREAD_STACK_BYTES = 512 * 1024,
     DRAIN_POLL_MS = 5,
@@ -48,18 +48,19 @@ static request *request_begin(http_server *server, struct MHD_Connection *connec
                                 .began_us = clock_us(),
                                 .method = method,
                                 .path = path};
-    text_join(request->id, WORDS(server->id_prefix, DECIMAL(++server->request_count)));
+    text_join(request->id, sizeof request->id,
+              ARGV(server->id_prefix, DECIMAL(++server->request_count)));
     const char *length = request_header(request, "Content-Length");
-    request->body_too_large = length != NULL && strtoull(length, NULL, 10) > MOST_BODY_BYTES;
+    request->body_too_large = length != NULL && strtoull(length, NULL, 10) > MAX_BODY_BYTES;
     return request;
 }
 
 /* No reply can be queued in mid-upload, so the rest of an oversize chunked body is discarded. */
 static bool take_upload(request *request, const char *bytes, size_t length)
 {
-    request->body_too_large |= request->body_length + length > MOST_BODY_BYTES;
+    request->body_too_large |= request->body_length + length > MAX_BODY_BYTES;
     if (request->body_too_large)
-        return (request->body_length += length) <= MOST_DISCARDED_BYTES;
+        return (request->body_length += length) <= MAX_DISCARDED_BYTES;
     char *body = realloc(request->body, request->body_length + length + 1);
     if (body == NULL)
         return false;

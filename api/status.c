@@ -47,12 +47,12 @@ void get_health(request *request)
 
 void get_readiness(request *request)
 {
-    caller caller = {.phase = PHASE_READ};
-    if (redis_command(request->app->service.redis, &caller, WORDS("PING")) != NULL)
+    operation op = {.phase = PHASE_READ};
+    if (redis_command(request->app->service.redis, &op, ARGV("PING")) != NULL)
         get_health(request);
     else
-        reply_problem(request, UNAVAILABLE, "%s", caller.error);
-    caller_close(&caller);
+        reply_problem(request, UNAVAILABLE, "%s", op.error);
+    caller_close(&op);
 }
 
 void get_openapi(request *request)

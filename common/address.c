@@ -1,57 +1,41 @@
 #include "common/address.h"
 
 #include <arpa/inet.h>
-#include <errno.h>
-#include <netdb.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
-#include <unistd.h>
 
 enum { LOOPBACK_NETWORK = 127 };
 
-bool address_parse_listen(const char *text, int default_port, redis_address *address)
+static const char HOST_CHARACTERS[] =
+    "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-_";
+
+bool address_parse(const char *text, int default_port, net_address *address)
 {
-    const char *port = text + (*text == ':');
-    char loopback[URL_PART_SIZE];
-    snprintf(loopback, sizeof loopback, "127.0.0.1:%s", port);
-    bool port_alone = port[strspn(port, "0123456789")] == '\0';
-    return redis_address_parse(port_alone ? loopback : text, default_port, address);
+    bool bracketed = *text == '[';
+    const char *host = text + bracketed;
+    size_t length = strspn(host, bracketed ? "0123456789abcdefABCDEF:." : HOST_CHARACTERS);
+    if (length == 0 || length >= sizeof address->host || (bracketed && host[length] != ']'))
+        return false;
+    const char *rest = host + length + bracketed;
+    int64_t port = default_port;
+    if (*rest != '\0' && (*rest != ':' || !text_to_whole(rest + 1, UINT16_MAX, &port)))
+        return false;
+    snprintf(address->host, sizeof address->host, "%.*s", (int)length, host);
+    address->port = (int)port;
+    return true;
 }
 
-static int listen_on(const struct addrinfo *address)
+const char *address_text(char text[ADDRESS_TEXT_SIZE], const net_address *address)
 {
-    int listener = socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (listener < 0)
-        return -1;
-    setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
-    if (bind(listener, address->ai_addr, address->ai_addrlen) == 0 &&
-        listen(listener, SOMAXCONN) == 0)
-        return listener;
-    close(listener);
-    return -1;
+    if (address->port == 0)
+        return address->host;
+    snprintf(text, ADDRESS_TEXT_SIZE, strchr(address->host, ':') ? "[%s]:%d" : "%s:%d",
+             address->host, address->port);
+    return text;
 }
 
-int address_listen(redis_address *address, char error[MESSAGE_SIZE])
-{
-    struct addrinfo hints = {.ai_family = strchr(address->host, ':') ? AF_INET6 : AF_INET,
-                             .ai_socktype = SOCK_STREAM};
-    struct addrinfo *found;
-    int problem = getaddrinfo(address->host, DECIMAL(address->port), &hints, &found);
-    int listener = problem == 0 ? listen_on(found) : -1;
-    if (listener < 0) {
-        EXPLAIN(error, "cannot listen on %s: %s. Choose another address with --listen",
-                ADDRESS_TEXT(address), problem != 0 ? gai_strerror(problem) : strerror(errno));
-    } else if (getsockname(listener, found->ai_addr, &found->ai_addrlen) == 0) {
-        /* The port lies at the same place in an IPv6 address. */
-        address->port = ntohs(((struct sockaddr_in *)found->ai_addr)->sin_port);
-    }
-    if (problem == 0)
-        freeaddrinfo(found);
-    return listener;
-}
-
-bool host_is_loopback(const char *host)
+bool address_is_loopback(const char *host)
 {
     struct in_addr address;
     return strcasecmp(host, "localhost") == 0 || strcmp(host, "::1") == 0 ||
@@ -59,7 +43,7 @@ bool host_is_loopback(const char *host)
             ntohl(address.s_addr) >> 24 == LOOPBACK_NETWORK);
 }
 
-bool host_is_any(const char *host)
+bool address_is_any(const char *host)
 {
     return strcmp(host, "0.0.0.0") == 0 || strcmp(host, "::") == 0;
 }

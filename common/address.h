@@ -1,13 +1,22 @@
-/* Addresses to listen on, for the service and for the lab's page. */
+/* A host and a port, or the path of a Unix socket. */
 #pragma once
 
-#include "lock/redis/url.h"
+#include "common/text.h"
 
-/* HOST:PORT, HOST, or a port alone, which means loopback. */
-bool address_parse_listen(const char *text, int default_port, redis_address *address);
-/* Returns the socket, or -1. Fills in the port if it was 0. */
-int address_listen(redis_address *address, char error[MESSAGE_SIZE]);
+enum { HOST_SIZE = 256, ADDRESS_TEXT_SIZE = HOST_SIZE + 16 };
 
-bool host_is_loopback(const char *host);
-/* 0.0.0.0 or :: */
-bool host_is_any(const char *host);
+typedef struct {
+    char host[HOST_SIZE]; /* With port 0, the path of a Unix socket. */
+    int port;
+} net_address;
+
+/* Reads HOST, HOST:PORT or [IPV6]:PORT. */
+bool address_parse(const char *text, int default_port, net_address *address);
+
+/* HOST:PORT or a path, as text that lives until the end of the enclosing block. */
+#define ADDRESS_TEXT(address) address_text((char[ADDRESS_TEXT_SIZE]){0}, address)
+const char *address_text(char text[ADDRESS_TEXT_SIZE], const net_address *address);
+
+bool address_is_loopback(const char *host);
+/* Whether it is 0.0.0.0 or ::, which mean every interface. */
+bool address_is_any(const char *host);

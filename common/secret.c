@@ -2,13 +2,6 @@
 
 #include <string.h>
 
-void secret_make(char secret[SECRET_SIZE])
-{
-    uuid_t uuid;
-    uuid_generate_random(uuid);
-    uuid_unparse_lower(uuid, secret);
-}
-
 bool secret_matches(const char *offered, const char *secret)
 {
     size_t length = strlen(secret);

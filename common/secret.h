@@ -2,10 +2,6 @@
 #pragma once
 
 #include <stdbool.h>
-#include <uuid/uuid.h>
 
-enum { SECRET_SIZE = UUID_STR_LEN };
-
-void secret_make(char secret[SECRET_SIZE]);
-/* Takes as long wherever the two differ. */
+/* The comparison takes the same time wherever the two differ, so timing reveals nothing. */
 bool secret_matches(const char *offered, const char *secret);

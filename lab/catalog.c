@@ -1,20 +1,20 @@
 #include "lab/catalog.h"
 
 #include "lab/client.h"
-#include "lab/rig/zookeeper.h"
-#include "lab/servers.h"
-#include "lab/stage/znodes.h"
+#include "lab/processes/servers.h"
+#include "lab/processes/zookeeper.h"
+#include "lab/stepping/znodes.h"
 
 #include <string.h>
 
 static void fetch(http_call *call)
 {
     servers servers = {0};
-    child node = {0};
+    process node = {0};
     servers_open(&servers, NULL);
-    servers_start_node(&servers, &node, WORDS(NULL));
+    servers_start_node(&servers, &node, ARGV(NULL));
     node_ask(call, "GET", URL("%s/variants", node.url), NULL);
-    child_close(&node);
+    process_close(&node);
     servers_close(&servers);
 }
 
@@ -70,7 +70,7 @@ const variant_row *catalog_open_one(catalog *catalog, const list *chosen)
 {
     catalog_open(catalog, chosen);
     if (catalog->count != 1)
-        rig_fail("name one variant, as in --variant %s", catalog->variants[0].name);
+        harness_fail("name one variant, as in --variant %s", catalog->variants[0].name);
     return catalog->variants;
 }
 

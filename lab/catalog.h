@@ -1,8 +1,8 @@
 /* The service's variants, from GET /variants. The lab knows none of them by name. */
 #pragma once
 
+#include "lab/http.h"
 #include "lab/options.h"
-#include "lab/rig/http.h"
 
 typedef struct variant_row {
     const char *name, *summary, *route, *lock, *debit;
@@ -12,7 +12,7 @@ typedef struct variant_row {
 } variant_row;
 
 typedef struct {
-    variant_row variants[MOST_LISTED];
+    variant_row variants[MAX_LISTED];
     size_t count;
     http_call call;
 } catalog;

@@ -1,11 +1,11 @@
 #include "lab/client.h"
 
-#include "lab/rig/process.h"
+#include "common/random.h"
+#include "lab/processes/harness.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <uuid/uuid.h>
 
 static const char *const SENTENCES[] = {
     [ANSWER_APPROVED] = "报销成功",
@@ -39,10 +39,8 @@ answer answer_of(const http_call *claim)
 
 void fresh_kmcode(char kmcode[KMCODE_SIZE])
 {
-    uuid_t uuid;
     char text[UUID_STR_LEN];
-    uuid_generate_random(uuid);
-    uuid_unparse_lower(uuid, text);
+    random_uuid(text);
     snprintf(kmcode, KMCODE_SIZE, "overspend-%s", strrchr(text, '-') + 1);
 }
 
@@ -55,7 +53,7 @@ const char *claim_body(char body[BODY_SIZE], const char *kmcode, int64_t jine)
 const cJSON *node_ask(http_call *call, const char *method, const char *url, const char *body)
 {
     if (!http_ask(call, method, url, body))
-        rig_fail("%s %s failed: %s", method, url, call->text);
+        harness_fail("%s %s failed: %s", method, url, call->text);
     return call->json;
 }
 

@@ -1,7 +1,7 @@
 /* The service's API, as the lab speaks it. */
 #pragma once
 
-#include "lab/rig/http.h"
+#include "lab/http.h"
 
 enum { KMCODE_SIZE = 48, BODY_SIZE = 256 };
 

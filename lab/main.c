@@ -1,8 +1,8 @@
 /* overspend: the lab. It starts real processes, and judges them from outside. */
 #include "lab/commands.h"
+#include "lab/http.h"
+#include "lab/processes/harness.h"
 #include "lab/report.h"
-#include "lab/rig/http.h"
-#include "lab/rig/process.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -58,7 +58,7 @@ int main(int argc, char **argv)
         options_read(each, argc - 1, argv + 1, &options);
         options.admin_token = admin_token();
         report_check(&options);
-        rig_open(each->status_when_stopped);
+        harness_open(each->status_when_stopped);
         curl_global_init(CURL_GLOBAL_DEFAULT);
         return each->run(&options);
     }

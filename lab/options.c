@@ -1,6 +1,6 @@
 #include "lab/options.h"
 
-#include "lab/rig/process.h"
+#include "lab/processes/harness.h"
 
 #include <getopt.h>
 #include <stdio.h>
@@ -69,13 +69,13 @@ static void add_items(const flag *flag, char *text, list *list)
 {
     size_t before = list->count;
     for (char *item; (item = strsep(&text, ", ")) != NULL;) {
-        if (list->count == MOST_LISTED)
-            rig_fail("--%s takes %d values at most", flag->name, MOST_LISTED);
+        if (list->count == MAX_LISTED)
+            harness_fail("--%s takes %d values at most", flag->name, MAX_LISTED);
         if (*item != '\0')
             list->items[list->count++] = item;
     }
     if (list->count == before)
-        rig_fail("--%s needs a value", flag->name);
+        harness_fail("--%s needs a value", flag->name);
 }
 
 static void apply(const flag *flag, char *text, options *options)
@@ -88,8 +88,8 @@ static void apply(const flag *flag, char *text, options *options)
     else if (flag->type == LIST)
         add_items(flag, text, field);
     else if (!text_to_whole(text_trim(text), flag->most, field) || *(int64_t *)field < flag->least)
-        rig_fail("--%s takes a whole number from %s to %s", flag->name, DECIMAL(flag->least),
-                 DECIMAL(flag->most));
+        harness_fail("--%s takes a whole number from %s to %s", flag->name, DECIMAL(flag->least),
+                     DECIMAL(flag->most));
 }
 
 void options_read(const command *command, int argc, char **argv, options *options)
@@ -110,15 +110,15 @@ void options_read(const command *command, int argc, char **argv, options *option
             exit(0);
         }
         if (found < FIRST_OPTION)
-            rig_fail("for the flags, run overspend %s --help", command->name);
+            harness_fail("for the flags, run overspend %s --help", command->name);
         apply(&FLAGS[found - FIRST_OPTION], optarg, options);
     }
     if (command->argument != NULL && optind < argc)
         options->argument = argv[optind++];
     if (optind < argc)
-        rig_fail("\"%s\" lacks its flag; see overspend %s --help", argv[optind], command->name);
+        harness_fail("\"%s\" lacks its flag; see overspend %s --help", argv[optind], command->name);
     if (options->all && options->variants.count > 0)
-        rig_fail("give --variant or --all, not both");
+        harness_fail("give --variant or --all, not both");
 }
 
 bool list_selects(const list *list, const char *name)
@@ -138,6 +138,6 @@ void list_check(const list *chosen, const list *known, const char *what)
         char names[MESSAGE_SIZE] = "";
         for (size_t k = 0; k < known->count; k++)
             text_append(names, sizeof names, "%s%s", k > 0 ? ", " : "", known->items[k]);
-        rig_fail("unknown %s \"%s\"; choose from %s", what, chosen->items[i], names);
+        harness_fail("unknown %s \"%s\"; choose from %s", what, chosen->items[i], names);
     }
 }

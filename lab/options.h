@@ -1,12 +1,12 @@
 /* The command line of `overspend`. */
 #pragma once
 
-#include "lock/redis/text.h"
+#include "common/text.h"
 
-enum { MOST_LISTED = 64 };
+enum { MAX_LISTED = 64 };
 
 typedef struct {
-    const char *items[MOST_LISTED];
+    const char *items[MAX_LISTED];
     size_t count;
 } list;
 

@@ -2,8 +2,8 @@
 
 #include "lab/embedded.h"
 #include "lab/load/run.h"
-#include "lab/rig/process.h"
-#include "lab/stage/library.h"
+#include "lab/processes/harness.h"
+#include "lab/stepping/library.h"
 #include "lab/terminal.h"
 
 #include <errno.h>
@@ -50,7 +50,7 @@ cJSON *catalog_to_json(const catalog *catalog)
 
 static _Noreturn void cannot_write(const char *path)
 {
-    rig_fail("cannot write %s: %s", path, strerror(errno));
+    harness_fail("cannot write %s: %s", path, strerror(errno));
 }
 
 void report_check(const options *options)

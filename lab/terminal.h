@@ -1,7 +1,7 @@
 /* Output for people: colour, progress, money and paragraphs, in 80 columns. */
 #pragma once
 
-#include "lock/redis/text.h"
+#include "common/text.h"
 
 #include <cJSON.h>
 

@@ -1,12 +1,12 @@
 /* overspend up */
-#include "common/address.h"
-#include "common/secret.h"
+#include "common/listen.h"
+#include "common/random.h"
+#include "common/thread.h"
 #include "lab/client.h"
 #include "lab/commands.h"
-#include "lab/load/crowd.h"
-#include "lab/servers.h"
+#include "lab/load/generator.h"
+#include "lab/processes/servers.h"
 #include "lab/terminal.h"
-#include "lock/redis/threads.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,7 +16,7 @@ enum { NODES = 2, WATCH_MS = 500 };
 
 static const char KMCODE[] = "6602";
 
-static void print_guide(const child *redis, const child nodes[NODES], const char *token)
+static void print_guide(const process *redis, const process nodes[NODES], const char *token)
 {
     const char *first = nodes[0].url;
     const char *second = nodes[1].url;
@@ -47,31 +47,31 @@ int up_command(const options *options)
     const char *host = options->host != NULL ? options->host : "127.0.0.1";
     if (strcmp(host, "localhost") != 0 && strcmp(host, "127.0.0.1") != 0 &&
         strcmp(host, "0.0.0.0") != 0)
-        rig_fail("--host takes 127.0.0.1, or 0.0.0.0 for every address of this machine");
+        harness_fail("--host takes 127.0.0.1, or 0.0.0.0 for every address of this machine");
 
     http_call call = {0};
-    char token[SECRET_SIZE];
-    if (host_is_any(host)) {
-        secret_make(token);
+    char token[UUID_STR_LEN];
+    if (address_is_any(host)) {
+        random_uuid(token);
         setenv("REIMBURSED_ADMIN_TOKEN", call.token = token, true);
     }
 
     /* The nodes, and then Redis, take consecutive ports: the same on every laptop. */
     int port = (int)options->port;
     static servers servers;
-    static child nodes[NODES];
+    static process nodes[NODES];
     servers.redis.port = port > 0 ? port + NODES : 0;
     servers_open(&servers, NULL);
     for (int i = 0; i < NODES; i++) {
         nodes[i].port = port > 0 ? port + i : port_reserve(&nodes[i].reservation);
         servers_start_node(&servers, &nodes[i],
-                           WORDS("--listen", URL("%s:%d", host, nodes[i].port)));
+                           ARGV("--listen", URL("%s:%d", host, nodes[i].port)));
     }
     node_put_budget(&call, nodes[0].url, KMCODE, BUDGET);
     print_guide(&servers.redis, nodes, call.token);
     http_close(&call);
 
-    while (!process_has_ended(nodes[0].pid) || !process_has_ended(nodes[1].pid))
+    while (!harness_has_ended(nodes[0].pid) || !harness_has_ended(nodes[1].pid))
         clock_sleep_ms(WATCH_MS);
-    rig_fail("both nodes have ended");
+    harness_fail("both nodes have ended");
 }

@@ -2,8 +2,8 @@
  * its options say where they are. */
 #pragma once
 
+#include "common/text.h"
 #include "lock/dlock.h"
-#include "lock/redis/text.h"
 
 typedef enum { BACKEND_REDLOCK, BACKEND_ZOOKEEPER, BACKEND_COUNT } backend_id;
 

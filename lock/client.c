@@ -5,13 +5,6 @@
 
 enum { DEFAULT_TIMEOUT_MS = 2000 };
 
-void random_uuid(char text[UUID_STR_LEN])
-{
-    uuid_t uuid;
-    uuid_generate_random(uuid);
-    uuid_unparse_lower(uuid, text);
-}
-
 static bool open_redis(dlock_client *client, const dlock_client_options *options, char *error)
 {
     if (options->redis == NULL)
@@ -46,8 +39,8 @@ dlock_client *client_open(const dlock_client_options *options, char error[MESSAG
     client->renews = !options->no_renewal;
     client->process = getpid();
     random_uuid(client->id);
-    line_table_init(&client->local_locks);
-    line_table_init(&client->waiters);
+    wait_queues_init(&client->local_locks);
+    wait_queues_init(&client->waiters);
     renewer_init(&client->renewer);
     notifier_init(&client->notifier);
 
@@ -68,7 +61,7 @@ void client_close(dlock_client *client)
             backend_find(id)->close(client->servers[id]);
     }
     redis_close(client->redis);
-    line_table_close(&client->local_locks);
-    line_table_close(&client->waiters);
+    wait_queues_close(&client->local_locks);
+    wait_queues_close(&client->waiters);
     free(client);
 }

@@ -1,14 +1,13 @@
 /* What all of one process's locks share. */
 #pragma once
 
+#include "clients/redis/client.h"
+#include "common/random.h"
+#include "common/wait_queue.h"
 #include "lock/backend.h"
-#include "lock/line.h"
 #include "lock/meter.h"
 #include "lock/notifier.h"
-#include "lock/redis/redis.h"
 #include "lock/renewer.h"
-
-#include <uuid/uuid.h>
 
 struct dlock_client {
     redis_client *redis;          /* NULL if the options name none. */
@@ -17,7 +16,7 @@ struct dlock_client {
     bool renews;
     char id[UUID_STR_LEN];
     atomic_int_fast64_t owner_count;
-    line_table local_locks, waiters;
+    wait_queues local_locks, waiters;
     renewer renewer;
     notifier notifier;
     pid_t process;             /* That opened it. */
@@ -29,5 +28,3 @@ struct dlock_client {
 dlock_client *client_open(const dlock_client_options *options, char error[MESSAGE_SIZE]);
 /* Release every hold first. */
 void client_close(dlock_client *client);
-
-void random_uuid(char text[UUID_STR_LEN]);

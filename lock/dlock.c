@@ -1,9 +1,9 @@
 /* The public API. It checks each call, and adds owners and callbacks to the holds of hold.c. */
 #include "lock/dlock.h"
 
+#include "common/collections.h"
 #include "lock/hold.h"
 #include "lock/options.h"
-#include "lock/redis/table.h"
 
 #include <unistd.h>
 
@@ -140,30 +140,30 @@ static dlock_status report_loss(const char *name, loss loss)
     return REPORT(DLOCK_LOST, "%s was lost: %s", name, REASONS[loss]);
 }
 
-static dlock_status reenter(dlock_hold *hold, const dlock_options *options, caller *caller)
+static dlock_status reenter(dlock_hold *hold, const dlock_options *options, operation *op)
 {
     if (!reentry_check(hold, options, message))
         return DLOCK_INVALID;
     if (dlock_hold_check(hold) != DLOCK_OK)
         return DLOCK_LOST;
-    dlock_status status = hold_reenter(hold, caller);
+    dlock_status status = hold_reenter(hold, op);
     if (status == DLOCK_LOST)
         return dlock_hold_check(hold);
-    return status == DLOCK_OK ? DLOCK_OK : REPORT(status, "%s", caller->error);
+    return status == DLOCK_OK ? DLOCK_OK : REPORT(status, "%s", op->error);
 }
 
 static dlock_status acquire(dlock_client *client, const char *name, const dlock_options *options,
-                            caller *caller, dlock_hold **held)
+                            operation *op, dlock_hold **held)
 {
     const dlock_kind *kind = kind_choose(client, options->kind, message);
     if (kind == NULL)
         return DLOCK_INVALID;
     dlock_hold *hold = NULL;
-    dlock_status status = hold_acquire(client, kind, name, options, caller, &hold);
+    dlock_status status = hold_acquire(client, kind, name, options, op, &hold);
     if (status == DLOCK_BUSY)
         return REPORT(status, "%s is held by another owner", name);
     if (status != DLOCK_OK)
-        return REPORT(status, "%s", caller->error);
+        return REPORT(status, "%s", op->error);
 
     const char *problem = NULL;
     if (lease_left_ms(hold) == 0)
@@ -171,7 +171,7 @@ static dlock_status acquire(dlock_client *client, const char *name, const dlock_
     else if (options->on_lost != NULL && !notifier_watch(hold))
         problem = "the thread that calls on_lost cannot be started";
     if (problem != NULL) {
-        hold_release(hold, caller);
+        hold_release(hold, op);
         return REPORT(DLOCK_UNAVAILABLE, "%s was given back: %s", name, problem);
     }
     if (options->owner != NULL)
@@ -195,11 +195,11 @@ dlock_status dlock_hold_acquire_sized(dlock_client *client, const char *name,
 
     int cancellation = defer_cancellation();
     client->users++;
-    caller caller = {0};
+    operation op = {0};
     dlock_hold *held = find_hold(checked.owner, name);
-    dlock_status status = held != NULL ? reenter(held, &checked, &caller)
-                                       : acquire(client, name, &checked, &caller, &held);
-    caller_close(&caller);
+    dlock_status status =
+        held != NULL ? reenter(held, &checked, &op) : acquire(client, name, &checked, &op, &held);
+    caller_close(&op);
     if (status == DLOCK_OK)
         *hold = held;
     else
@@ -230,9 +230,9 @@ dlock_status dlock_hold_release(dlock_hold *hold)
     bool was_lost = dlock_hold_check(hold) == DLOCK_LOST;
     char name[DLOCK_NAME_SIZE];
     memcpy(name, hold->name, sizeof name);
-    caller caller = {0};
-    dlock_status status = hold_release(hold, &caller); /* Even a lost one may have left its key. */
-    caller_close(&caller);
+    operation op = {0};
+    dlock_status status = hold_release(hold, &op); /* Even a lost one may have left its key. */
+    caller_close(&op);
     client->users--;
     restore_cancellation(cancellation);
 
@@ -240,7 +240,7 @@ dlock_status dlock_hold_release(dlock_hold *hold)
         return DLOCK_LOST;
     if (status == DLOCK_LOST)
         return report_loss(name, LOSS_GONE);
-    return status == DLOCK_OK ? DLOCK_OK : REPORT(status, "%s", caller.error);
+    return status == DLOCK_OK ? DLOCK_OK : REPORT(status, "%s", op.error);
 }
 
 dlock_status dlock_hold_check(dlock_hold *hold)

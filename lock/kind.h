@@ -16,7 +16,7 @@ typedef struct {
 
     /* Optional. It runs on the renewal thread, which is why it has a caller of its own.
      * A kind that renews must bear its release being sent twice: a failed one is retried. */
-    dlock_status (*renew)(const dlock_hold *hold, caller *renewer);
+    dlock_status (*renew)(const dlock_hold *hold, operation *renewer);
     /* Optional: records a new hold->depth. Without it, only this process counts. */
     dlock_status (*set_depth)(dlock_hold *hold);
     /* A try and the release are one command each, and may share a round trip with the holder's. */
@@ -31,7 +31,7 @@ struct dlock_hold {
     dlock_client *client;
     redis_client *redis;
     void *servers; /* Its backend's. */
-    caller *caller;
+    operation *op;
     dlock_options options; /* Of the first acquire. */
 
     char name[DLOCK_NAME_SIZE];
@@ -44,7 +44,7 @@ struct dlock_hold {
     int depth;
     int64_t token;
     uint32_t servers_reached; /* Redlock: those that may have the key. */
-    place place;
+    waiter waiter;
     renewal renewal;
     notice notice;
     dlock_hold *next_of_owner;
@@ -64,8 +64,8 @@ dlock_status key_set(dlock_hold *hold, const char *value);
 dlock_status key_set_if_absent(dlock_hold *hold, const char *value);
 dlock_status key_delete(dlock_hold *hold);
 /* Runs a script on the key that answers 1 if the lock was the owner's, and 0 if not. */
-dlock_status key_eval_as_owner(const dlock_hold *hold, caller *caller, const redis_script *script,
-                               words arguments);
+dlock_status key_eval_as_owner(const dlock_hold *hold, operation *op, const redis_script *script,
+                               string_list arguments);
 
 /* Ways to wait. Each repeats `attempt` while it says DLOCK_BUSY and the caller has patience. */
 

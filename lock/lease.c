@@ -9,7 +9,7 @@ static void lose(dlock_hold *hold, loss loss)
         return;
     hold->renewal.loss = loss;
     hold->renewal.good_until_ms = 0;
-    bell_ring(&hold->client->notifier.bell);
+    event_signal(&hold->client->notifier.wakeup);
 }
 
 int64_t lease_left_ms(dlock_hold *hold)
@@ -30,7 +30,7 @@ bool lease_extend(dlock_hold *hold, int64_t until_ms)
     pthread_mutex_lock(&hold->client->renewer.mutex);
     bool good = renewal->loss == LOSS_NONE;
     if (good)
-        renewal->good_until_ms = earlier(until_ms, renewal->ends_at_ms);
+        renewal->good_until_ms = min(until_ms, renewal->ends_at_ms);
     pthread_mutex_unlock(&hold->client->renewer.mutex);
     return good;
 }

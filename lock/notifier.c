@@ -1,7 +1,7 @@
 #include "lock/notifier.h"
 
+#include "common/collections.h"
 #include "lock/kind.h"
-#include "lock/redis/table.h"
 
 static _Thread_local bool runs_callbacks;
 
@@ -51,7 +51,7 @@ static void *run(void *argument)
             continue;
         }
         pthread_mutex_unlock(&notifier->mutex);
-        bell_wait(&notifier->bell, wake_at_ms);
+        event_wait(&notifier->wakeup, wake_at_ms);
         pthread_mutex_lock(&notifier->mutex);
     }
     pthread_mutex_unlock(&notifier->mutex);
@@ -69,7 +69,7 @@ void notifier_close(notifier *notifier)
     pthread_mutex_lock(&notifier->mutex);
     notifier->closing = true;
     pthread_mutex_unlock(&notifier->mutex);
-    bell_ring(&notifier->bell);
+    event_signal(&notifier->wakeup);
     if (notifier->started)
         pthread_join(notifier->thread, NULL);
     pthread_cond_destroy(&notifier->finished_one);
@@ -88,7 +88,7 @@ bool notifier_watch(dlock_hold *hold)
         DL_APPEND(notifier->list, &hold->notice);
     }
     pthread_mutex_unlock(&notifier->mutex);
-    bell_ring(&notifier->bell);
+    event_signal(&notifier->wakeup);
     return started;
 }
 

@@ -2,8 +2,8 @@
  * it late, and a slow callback delays no renewal. It starts with the first hold that needs it. */
 #pragma once
 
+#include "common/thread.h"
 #include "lock/dlock.h"
-#include "lock/redis/threads.h"
 
 /* The notifier's part of a hold. */
 typedef struct notice {
@@ -16,7 +16,7 @@ typedef struct {
     pthread_cond_t finished_one;
     notice *list;
     const dlock_hold *busy_with;
-    bell bell; /* Ring it when a hold is lost before its deadline. */
+    event wakeup; /* Ring it when a hold is lost before its deadline. */
     bool started, closing;
     pthread_t thread;
 } notifier;

@@ -1,7 +1,7 @@
 #include "lock/renewer.h"
 
+#include "common/collections.h"
 #include "lock/kind.h"
-#include "lock/redis/table.h"
 
 enum { RENEWALS_PER_LEASE = 3, RETRY_MS = 100 };
 
@@ -17,17 +17,17 @@ static int64_t lease_end_ms(const dlock_hold *hold, int64_t asked_at_ms)
 
 /* Each of these two returns when it is next due, or NEVER. */
 
-static int64_t renew(dlock_hold *hold, caller *caller)
+static int64_t renew(dlock_hold *hold, operation *op)
 {
     renewal *renewal = &hold->renewal;
     int64_t now_ms = clock_ms();
     int64_t left_ms = lease_left_ms(hold);
     if (left_ms == 0 || renewal->good_until_ms == renewal->ends_at_ms)
         return NEVER;
-    caller->observer = renewal->observer;
-    caller->timeout_ms = earlier(renewal_interval_ms(hold), left_ms);
-    dlock_status status = hold->kind->renew(hold, caller);
-    if (status == DLOCK_OK && caller->unconfirmed)
+    op->observer = renewal->observer;
+    op->timeout_ms = min(renewal_interval_ms(hold), left_ms);
+    dlock_status status = hold->kind->renew(hold, op);
+    if (status == DLOCK_OK && op->unconfirmed)
         status = DLOCK_UNAVAILABLE;
     hold->meter->renewals += status == DLOCK_OK;
     hold->meter->failed_renewals += status == DLOCK_UNAVAILABLE;
@@ -36,16 +36,16 @@ static int64_t renew(dlock_hold *hold, caller *caller)
     if (status == DLOCK_OK)
         return now_ms + renewal_interval_ms(hold);
     if (status == DLOCK_UNAVAILABLE)
-        return clock_ms() + earlier(RETRY_MS, renewal_interval_ms(hold));
+        return clock_ms() + min(RETRY_MS, renewal_interval_ms(hold));
     if (!renewal->releasing)
         lease_mark_gone(hold);
     return NEVER;
 }
 
-static int64_t release_orphan(dlock_hold *hold, caller *caller)
+static int64_t release_orphan(dlock_hold *hold, operation *op)
 {
-    hold->caller = caller;
-    caller->timeout_ms = renewal_interval_ms(hold);
+    hold->op = op;
+    op->timeout_ms = renewal_interval_ms(hold);
     bool expired = clock_ms() >= hold->renewal.good_until_ms;
     if (expired || hold->kind->release(hold) != DLOCK_UNAVAILABLE)
         return NEVER;
@@ -67,9 +67,9 @@ static void serve(renewer *renewer, renewal *renewal)
 {
     renewer->busy_with = renewal;
     pthread_mutex_unlock(&renewer->mutex);
-    caller caller = {.phase = PHASE_RENEW};
-    int64_t due_ms = (renewal->orphan ? release_orphan : renew)(renewal->hold, &caller);
-    caller_close(&caller);
+    operation op = {.phase = PHASE_RENEW};
+    int64_t due_ms = (renewal->orphan ? release_orphan : renew)(renewal->hold, &op);
+    caller_close(&op);
     pthread_mutex_lock(&renewer->mutex);
 
     renewal->due_ms = due_ms;
@@ -94,9 +94,9 @@ static void *run(void *argument)
         }
         /* Keeping an alarm whose hold has gone saves a wake-up for each short hold after it. */
         int64_t wake_at_ms = renewer->wake_at_ms > now_ms ? renewer->wake_at_ms : NEVER;
-        renewer->wake_at_ms = wake_at_ms = earlier(wake_at_ms, next != NULL ? next->due_ms : NEVER);
+        renewer->wake_at_ms = wake_at_ms = min(wake_at_ms, next != NULL ? next->due_ms : NEVER);
         pthread_mutex_unlock(&renewer->mutex);
-        bell_wait(&renewer->bell, wake_at_ms);
+        event_wait(&renewer->wakeup, wake_at_ms);
         pthread_mutex_lock(&renewer->mutex);
     }
     pthread_mutex_unlock(&renewer->mutex);
@@ -115,7 +115,7 @@ void renewer_close(renewer *renewer)
     pthread_mutex_lock(&renewer->mutex);
     renewer->closing = true;
     pthread_mutex_unlock(&renewer->mutex);
-    bell_ring(&renewer->bell);
+    event_signal(&renewer->wakeup);
     if (renewer->started)
         pthread_join(renewer->thread, NULL);
 
@@ -124,9 +124,9 @@ void renewer_close(renewer *renewer)
     DL_FOREACH_SAFE (renewer->list, each, following) {
         if (!each->orphan)
             continue;
-        caller caller = {.phase = PHASE_RELEASE};
-        answers = answers && release_orphan(each->hold, &caller) == NEVER;
-        caller_close(&caller);
+        operation op = {.phase = PHASE_RELEASE};
+        answers = answers && release_orphan(each->hold, &op) == NEVER;
+        caller_close(&op);
         free(each->hold);
     }
     pthread_cond_destroy(&renewer->finished_one);
@@ -147,7 +147,7 @@ static bool enlist(dlock_hold *hold, int64_t due_ms)
     }
     if (due_ms < renewer->wake_at_ms) {
         renewer->wake_at_ms = due_ms;
-        bell_ring(&renewer->bell);
+        event_signal(&renewer->wakeup);
     }
     pthread_mutex_unlock(&renewer->mutex);
     return started;
@@ -158,7 +158,7 @@ bool renewer_watch(dlock_hold *hold, int64_t asked_at_ms)
     renewal *renewal = &hold->renewal;
     int64_t longest_ms = hold->options.longest_hold_ms;
     renewal->ends_at_ms = longest_ms > 0 ? asked_at_ms + longest_ms : NEVER;
-    renewal->good_until_ms = earlier(renewal->ends_at_ms, lease_end_ms(hold, asked_at_ms));
+    renewal->good_until_ms = min(renewal->ends_at_ms, lease_end_ms(hold, asked_at_ms));
     return !renewal->renews || enlist(hold, asked_at_ms + renewal_interval_ms(hold));
 }
 

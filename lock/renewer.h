@@ -2,8 +2,8 @@
  * and retries the releases that could not be confirmed. */
 #pragma once
 
+#include "common/operation.h"
 #include "lock/lease.h"
-#include "lock/redis/caller.h"
 
 /* The renewer's part of a hold. */
 typedef struct renewal {
@@ -26,7 +26,7 @@ typedef struct {
     renewal *list;
     const renewal *busy_with;
     int64_t wake_at_ms;
-    bell bell;
+    event wakeup;
     bool started, closing;
     pthread_t thread;
 } renewer;

@@ -5,21 +5,15 @@
 enum {
     ARTICLE_TRIES = 3,
     ARTICLE_PAUSE_MS = 15,
-    LONGEST_PAUSE_MS = 100,
+    MAX_PAUSE_MS = 100,
     DEAF_PAUSE_MS = 10, /* Short, since only the first in a process's line polls. */
-    LONGEST_DEATH_MS = 500,
+    MAX_DEATH_MS = 500,
 };
-
-static int64_t random_below(int64_t limit)
-{
-    uint16_t random = 0;
-    return getrandom(&random, sizeof random, GRND_NONBLOCK) > 0 ? random % limit : limit / 2;
-}
 
 bool wait_a_while(dlock_hold *hold, int64_t most_ms)
 {
-    int64_t patience_ms = hold->give_up_at_ms - caller_now_ms(hold->caller);
-    return patience_ms > 0 && caller_wait(hold->caller, earlier(most_ms, patience_ms));
+    int64_t patience_ms = hold->give_up_at_ms - operation_now_ms(hold->op);
+    return patience_ms > 0 && operation_wait(hold->op, min(most_ms, patience_ms));
 }
 
 dlock_status try_three_times(dlock_hold *hold, lock_attempt *attempt)
@@ -38,7 +32,7 @@ dlock_status retry_until_deadline(dlock_hold *hold, lock_attempt *attempt)
 {
     dlock_status status = attempt(hold);
     for (int64_t pause_ms = ARTICLE_PAUSE_MS; status == DLOCK_BUSY; pause_ms += 2) {
-        if (!wait_a_while(hold, random_below(earlier(pause_ms, LONGEST_PAUSE_MS))))
+        if (!wait_a_while(hold, random_below(min(pause_ms, MAX_PAUSE_MS))))
             break;
         status = attempt(hold);
     }
@@ -47,7 +41,7 @@ dlock_status retry_until_deadline(dlock_hold *hold, lock_attempt *attempt)
 
 static bool died_unanswered(const dlock_hold *hold, dlock_status status)
 {
-    return status == DLOCK_UNAVAILABLE && hold->caller->failure == FAILURE_UNKNOWN;
+    return status == DLOCK_UNAVAILABLE && hold->op->failure == FAILURE_UNKNOWN;
 }
 
 /* A dying master wakes its waiters, and may go on accepting their tries for a moment, only to drop
@@ -57,29 +51,29 @@ static dlock_status try_across_a_failover(dlock_hold *hold, lock_attempt *attemp
     dlock_status status = attempt(hold);
     if (!died_unanswered(hold, status))
         return status;
-    int64_t dead_by_ms = clock_ms() + LONGEST_DEATH_MS;
+    int64_t dead_by_ms = clock_ms() + MAX_DEATH_MS;
     do {
         clock_sleep_ms(ARTICLE_PAUSE_MS);
         status = attempt(hold);
     } while (died_unanswered(hold, status) && clock_ms() < dead_by_ms);
     if (status == DLOCK_UNAVAILABLE)
-        hold->caller->failure = FAILURE_UNKNOWN; /* The first may still have been granted. */
+        hold->op->failure = FAILURE_UNKNOWN; /* The first may still have been granted. */
     return status;
 }
 
 static bool has_patience(const dlock_hold *hold)
 {
-    return caller_now_ms(hold->caller) < hold->give_up_at_ms;
+    return operation_now_ms(hold->op) < hold->give_up_at_ms;
 }
 
 static dlock_status contend(dlock_hold *hold, lock_attempt *attempt, const char *channel,
                             bool has_tried)
 {
-    listener listener = {.bell = &hold->caller->bell};
+    listener listener = {.wakeup = &hold->op->wakeup};
     dlock_status status = has_tried ? DLOCK_BUSY : attempt(hold);
     while (status == DLOCK_BUSY && has_patience(hold)) {
         bool will_hear = redis_listen(hold->redis, channel, &listener);
-        if (!wait_a_while(hold, earlier(hold->retry_in_ms, will_hear ? NEVER : DEAF_PAUSE_MS)))
+        if (!wait_a_while(hold, min(hold->retry_in_ms, will_hear ? NEVER : DEAF_PAUSE_MS)))
             break;
         status = try_across_a_failover(hold, attempt);
     }
@@ -87,10 +81,10 @@ static dlock_status contend(dlock_hold *hold, lock_attempt *attempt, const char 
     return status;
 }
 
-static bool send_to_ask(place *waiter, void *unused)
+static bool send_to_ask(waiter *waiter, void *unused)
 {
     (void)unused;
-    bell_ring(waiter->bell);
+    event_signal(waiter->wakeup);
     return true;
 }
 
@@ -99,25 +93,25 @@ static bool send_to_ask(place *waiter, void *unused)
  */
 dlock_status retry_when_published(dlock_hold *hold, lock_attempt *attempt, const char *channel)
 {
-    line_table *lines = &hold->client->waiters;
-    bool tries_first = !has_patience(hold) || !line_exists(lines, hold->name);
+    wait_queues *lines = &hold->client->waiters;
+    bool tries_first = !has_patience(hold) || !wait_queue_exists(lines, hold->name);
     dlock_status status = tries_first ? attempt(hold) : DLOCK_BUSY;
-    hold->place.bell = &hold->caller->bell;
+    hold->waiter.wakeup = &hold->op->wakeup;
     if (status != DLOCK_BUSY || !has_patience(hold) ||
-        !line_join(lines, hold->name, SIZE_MAX, &hold->place))
+        !wait_queue_join(lines, hold->name, SIZE_MAX, &hold->waiter))
         return status;
 
-    while (line_is_behind(&hold->place)) {
+    while (wait_queue_is_behind(&hold->waiter)) {
         tries_first = false;
         hold->gives_way = true;
-        if (!caller_await_bell(hold->caller, "look at the line", hold->give_up_at_ms)) {
-            line_leave(&hold->place);
+        if (!operation_await_wakeup(hold->op, "look at the line", hold->give_up_at_ms)) {
+            wait_queue_leave(&hold->waiter);
             return DLOCK_BUSY;
         }
     }
     status = contend(hold, attempt, channel, tries_first);
     if (status == DLOCK_UNAVAILABLE) /* Then the lock is not what the others are waiting for. */
-        line_take(&hold->place, send_to_ask, NULL);
-    line_leave(&hold->place);
+        wait_queue_take(&hold->waiter, send_to_ask, NULL);
+    wait_queue_leave(&hold->waiter);
     return status;
 }

@@ -7,11 +7,11 @@
 
 #include <string.h>
 
-static bool take_if_room(place *place, void *context)
+static bool take_if_room(waiter *waiter, void *context)
 {
     batch *batch = context;
-    member *next = (member *)place;
-    if (batch->count == MOST_MEMBERS || batch->members_work_ms >= MOST_BATCH_WORK_MS)
+    member *next = (member *)waiter;
+    if (batch->count == MAX_MEMBERS || batch->members_work_ms >= MAX_BATCH_WORK_MS)
         return false;
     batch->members[batch->count++] = next;
     batch->members_work_ms += next->claim->work_ms;
@@ -21,9 +21,9 @@ static bool take_if_room(place *place, void *context)
 
 void batch_close(batch *batch)
 {
-    place *first = &batch->members[0]->place;
+    waiter *first = &batch->members[0]->waiter;
     batch->count = 0;
-    line_take(first, take_if_room, batch);
+    wait_queue_take(first, take_if_room, batch);
 }
 
 static void answer_members(batch *batch, bool all_alike, outcome of_the_whole)
@@ -32,10 +32,10 @@ static void answer_members(batch *batch, bool all_alike, outcome of_the_whole)
         member *each = batch->members[i];
         if (all_alike)
             each->outcome = of_the_whole;
-        if (each->outcome >= OUTCOME_UNAVAILABLE && each->claim->caller.error[0] == '\0')
-            memcpy(each->claim->caller.error, batch->whole.caller.error, MESSAGE_SIZE);
+        if (each->outcome >= OUTCOME_UNAVAILABLE && each->claim->op.error[0] == '\0')
+            memcpy(each->claim->op.error, batch->whole.op.error, MESSAGE_SIZE);
         if (i > 0)
-            bell_ring(each->place.bell); /* Its thread goes on, and the member is gone. */
+            event_signal(each->waiter.wakeup); /* Its thread goes on, and the member is gone. */
     }
 }
 
@@ -45,7 +45,7 @@ static void lead(member *leader, int64_t give_up_at_ms)
     variant variant = *leader->claim->variant;
     variant.debit = &debit_batch;
     service service = *leader->claim->service;
-    service.lock_options.wait_ms = give_up_at_ms - caller_now_ms(&leader->claim->caller);
+    service.lock_options.wait_ms = give_up_at_ms - operation_now_ms(&leader->claim->op);
     batch.whole.variant = &variant;
     batch.whole.service = &service;
 
@@ -54,31 +54,30 @@ static void lead(member *leader, int64_t give_up_at_ms)
     bool had_lock = leader->taken;
     if (!had_lock && outcome == OUTCOME_UNAVAILABLE)
         batch_close(&batch); /* The others need not find that out one at a time. */
-    line_leave(&leader->place);
+    wait_queue_leave(&leader->waiter);
     /* Each was decided as if those before it were paid, so a failed write undoes every decision. */
     answer_members(&batch, !had_lock || (batch.writes && outcome != OUTCOME_OK), outcome);
-    caller_close(&batch.whole.caller);
+    caller_close(&batch.whole.op);
 }
 
 outcome serve(claim *claim)
 {
-    claim->caller.rehearse_next = claim_rehearse_next;
+    claim->op.rehearse_next = claim_rehearse_next;
     if (claim->variant->batching == ALONE)
         return reimburse(claim);
 
-    caller *caller = &claim->caller;
-    int64_t give_up_at_ms =
-        caller_now_ms(caller) + earlier(claim->service->lock_options.wait_ms, NEVER);
-    member me = {.place = {.bell = &caller->bell}, .claim = claim};
-    if (!line_join(claim->service->batch_queues, claim->kmcode, SIZE_MAX, &me.place))
+    operation *op = &claim->op;
+    int64_t give_up_at_ms = operation_now_ms(op) + min(claim->service->lock_options.wait_ms, NEVER);
+    member me = {.waiter = {.wakeup = &op->wakeup}, .claim = claim};
+    if (!wait_queue_join(claim->service->batch_queues, claim->kmcode, SIZE_MAX, &me.waiter))
         return OUTCOME_BUSY;
 
     /* The bell rings once: when it comes to the front, or when its batch is over. */
-    if (!line_is_first(&me.place) &&
-        !caller_await_bell(caller, "look at the queue", give_up_at_ms)) {
-        if (line_leave(&me.place))
+    if (!wait_queue_is_first(&me.waiter) &&
+        !operation_await_wakeup(op, "look at the queue", give_up_at_ms)) {
+        if (wait_queue_leave(&me.waiter))
             return OUTCOME_BUSY;
-        bell_wait(&caller->bell, NEVER); /* It has been taken, and may be paid. */
+        event_wait(&op->wakeup, NEVER); /* It has been taken, and may be paid. */
     }
     if (!me.taken)
         lead(&me, give_up_at_ms);

@@ -4,10 +4,10 @@
 #include "service/claim.h"
 
 /* Other processes get their turn after this many claims, or this much of their work. */
-enum { MOST_MEMBERS = 64, MOST_BATCH_WORK_MS = 50 };
+enum { MAX_MEMBERS = 64, MAX_BATCH_WORK_MS = 50 };
 
 typedef struct {
-    place place;
+    waiter waiter;
     claim *claim;
     bool taken;
     outcome outcome;
@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     claim whole; /* The members' sum, which goes through the flow as any claim does. */
-    member *members[MOST_MEMBERS];
+    member *members[MAX_MEMBERS];
     size_t count;
     int64_t members_work_ms;
     bool writes;

@@ -12,6 +12,6 @@ typedef struct {
     int64_t lost;      /* Paid and never taken off the balance. */
 } budget;
 
-outcome budget_put(const service *service, caller *caller, const char *kmcode, int64_t granted,
+outcome budget_put(const service *service, operation *op, const char *kmcode, int64_t granted,
                    budget *budget);
-outcome budget_get(const service *service, caller *caller, const char *kmcode, budget *budget);
+outcome budget_get(const service *service, operation *op, const char *kmcode, budget *budget);

@@ -1,6 +1,6 @@
 #include "service/claim.h"
 
-#include "service/account.h"
+#include "service/redis/account.h"
 #include "service/variants.h"
 
 #include <stdlib.h>
@@ -24,17 +24,17 @@ void claim_take_record(claim *claim, redisReply *const *record)
     text_copy(earlier->node, sizeof earlier->node, record[4]->str);
 }
 
-outcome claim_eval(claim *claim, const redis_script *script, words arguments)
+outcome claim_eval(claim *claim, const redis_script *script, string_list arguments)
 {
     const char *kmcode = claim->kmcode;
     bool keyed = claim->key[0] != '\0';
-    claim->caller.confirms_reads = keyed; /* A read may end in a replay, which is an approval. */
-    words keys = WORDS(kmcode, BUDGET_KEY(kmcode), LEDGER_KEY(kmcode),
-                       keyed ? RECORD_KEY(kmcode, claim->key) : NULL);
-    outcome outcome = account_eval(claim->service, &claim->caller, script, keys, arguments);
+    claim->op.confirms_reads = keyed; /* A read may end in a replay, which is an approval. */
+    string_list keys = ARGV(kmcode, BUDGET_KEY(kmcode), LEDGER_KEY(kmcode),
+                            keyed ? RECORD_KEY(kmcode, claim->key) : NULL);
+    outcome outcome = account_eval(claim->service, &claim->op, script, keys, arguments);
     if (outcome == OUTCOME_OK || outcome == OUTCOME_INSUFFICIENT)
-        claim->balance = claim->caller.reply->element[1]->integer;
+        claim->balance = claim->op.reply->element[1]->integer;
     else if (outcome == OUTCOME_REPLAYED || outcome == OUTCOME_KEY_REUSED)
-        claim_take_record(claim, claim->caller.reply->element + 1);
+        claim_take_record(claim, claim->op.reply->element + 1);
     return outcome;
 }

@@ -11,12 +11,12 @@ typedef struct {
 typedef struct claim {
     const service *service;
     const struct variant *variant;
-    char kmcode[MOST_KMCODE_BYTES + 1];
+    char kmcode[MAX_KMCODE_BYTES + 1];
     int64_t jine;
     char key[IDEMPOTENCY_KEY_SIZE]; /* Its Idempotency-Key, or empty. */
     const char *id;
     int64_t work_ms;
-    caller caller;
+    operation op;
 
     bool crowded_out; /* It was refused without trying the lock. */
     dlock_hold *hold;
@@ -38,7 +38,7 @@ extern const debit debit_plain, debit_fenced, debit_atomic;
 outcome reimburse(claim *claim);
 
 /* Runs a debit's script on the claim's keys, and keeps the balance or the earlier approval. */
-outcome claim_eval(claim *claim, const redis_script *script, words arguments);
+outcome claim_eval(claim *claim, const redis_script *script, string_list arguments);
 /* Fills in claim->earlier from a script's answer. */
 void claim_take_record(claim *claim, redisReply *const *record);
 /* Of a claim that has been paid. */

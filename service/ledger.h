@@ -20,6 +20,6 @@ typedef struct {
 bool cursor_parse(const char *text, cursor *cursor);
 
 /* Asks for up to `most` payments after `after`, and says how many came. */
-outcome ledger_read(const service *service, caller *caller, const char *kmcode, cursor after,
+outcome ledger_read(const service *service, operation *op, const char *kmcode, cursor after,
                     int64_t most, size_t *count);
-payment ledger_payment(const caller *caller, size_t index);
+payment ledger_payment(const operation *op, size_t index);

@@ -5,16 +5,16 @@
 
 /* The read rides behind each try for the lock, and is thrown away if that fails. The release rides
  * behind the write, since it follows whatever the write's outcome. */
-void claim_rehearse_next(caller *caller)
+void claim_rehearse_next(operation *op)
 {
-    claim *claim = (void *)((char *)caller - offsetof(struct claim, caller));
+    claim *claim = (void *)((char *)op - offsetof(struct claim, op));
     const debit *debit = claim->variant->debit;
-    if (caller->phase == PHASE_ACQUIRE && debit->read_is_harmless &&
+    if (op->phase == PHASE_ACQUIRE && debit->read_is_harmless &&
         kind_find(claim->variant->lock)->takes_riders) {
-        caller->phase = PHASE_READ;
+        op->phase = PHASE_READ;
         debit->read(claim);
-    } else if (caller->phase == PHASE_WRITE && claim->hold->kind->takes_riders) {
-        caller->phase = PHASE_RELEASE;
+    } else if (op->phase == PHASE_WRITE && claim->hold->kind->takes_riders) {
+        op->phase = PHASE_RELEASE;
         claim->hold->renewal.releasing = true; /* A renewal that finds it gone has lost nothing. */
         claim->hold->kind->release(claim->hold);
     }

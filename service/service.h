@@ -3,14 +3,14 @@
 
 #include "lock/client.h"
 
-#define MOST_JINE INT64_C(999999999999)
+#define MAX_JINE INT64_C(999999999999)
 /* A balance set by hand may be larger than any PUT. Lua counts exactly up to here. */
-#define MOST_BALANCE INT64_C(999999999999999)
+#define MAX_BALANCE INT64_C(999999999999999)
 
 enum {
-    MOST_KMCODE_BYTES = 128,
-    MOST_KEY_CHARACTERS = 255,
-    IDEMPOTENCY_KEY_SIZE = 4 * MOST_KEY_CHARACTERS + 1,
+    MAX_KMCODE_BYTES = 128,
+    MAX_KEY_CHARACTERS = 255,
+    IDEMPOTENCY_KEY_SIZE = 4 * MAX_KEY_CHARACTERS + 1,
     ID_SIZE = 48,
     NODE_SIZE = 128,
 };
@@ -35,6 +35,6 @@ typedef struct {
     dlock_client *locks;
     redis_client *redis;
     dlock_options lock_options;
-    line_table *batch_queues;
+    wait_queues *batch_queues;
     char node[NODE_SIZE];
 } service;

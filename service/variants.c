@@ -27,7 +27,7 @@ const variant VARIANTS[] = {
 /* clang-format on */
 
 const size_t VARIANT_COUNT = COUNT(VARIANTS);
-_Static_assert(COUNT(VARIANTS) <= MOST_VARIANTS, "raise MOST_VARIANTS");
+_Static_assert(COUNT(VARIANTS) <= MAX_VARIANTS, "raise MOST_VARIANTS");
 
 const variant *variant_find(const char *name, char error[MESSAGE_SIZE])
 {

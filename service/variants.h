@@ -13,7 +13,7 @@ typedef struct variant {
     const char *summary;            /* What it mends over the row above. */
 } variant;
 
-enum { MOST_VARIANTS = 64 };
+enum { MAX_VARIANTS = 64 };
 
 extern const variant VARIANTS[];
 extern const size_t VARIANT_COUNT;

@@ -1,16 +1,16 @@
 # For bats suites: real servers in a temporary folder, requests to them, and checks that say what
-# they saw. `load ../helpers` brings a setup and a teardown; a file with its own calls open_rig
-# and close_rig from them.
+# they saw. `load ../helpers` brings a setup and a teardown; a file with its own calls open_harness
+# and close_harness from them.
 # shellcheck disable=SC2034 # The suites read these variables.
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 BIN=$(cd "$ROOT" && readlink -f "${BUILD:-build}")
-PATIENCE_SECONDS=20
+TIMEOUT_SECONDS=20
 
-setup() { open_rig; }
-teardown() { close_rig; }
+setup() { open_harness; }
+teardown() { close_harness; }
 
-open_rig() {
+open_harness() {
     SCRATCH=$(mktemp -d)
     NODE_PIDS=() NODE_LOGS=() OTHER_PIDS=()
     unset "${!REIMBURSED_@}"
@@ -18,7 +18,7 @@ open_rig() {
 }
 
 # Fails unless every node leaves cleanly, which is when a sanitizer looks for leaks.
-close_rig() {
+close_harness() {
     local pid result=0
     for pid in "${NODE_PIDS[@]}"; do
         stop_node "$pid" || result=1
@@ -46,7 +46,7 @@ between() { (($1 >= $2 && $1 <= $3)) || fail "expected $2 to $3, got $1"; }
 
 # eventually COMMAND...: repeats it until it succeeds.
 eventually() {
-    local deadline=$((SECONDS + PATIENCE_SECONDS))
+    local deadline=$((SECONDS + TIMEOUT_SECONDS))
     until "$@" 2>"$SCRATCH/why"; do
         ((SECONDS < deadline)) || fail "never came true: $*" "$(<"$SCRATCH/why")" || return
         sleep 0.01
@@ -55,7 +55,7 @@ eventually() {
 
 ## Processes
 
-# in_background LOG COMMAND...: leaves its id in $PID. close_rig kills it.
+# in_background LOG COMMAND...: leaves its id in $PID. close_harness kills it.
 in_background() {
     : >"$1"
     "${@:2}" >>"$1" 2>&1 3>&- &
@@ -138,7 +138,7 @@ stop_node() {
 ## Requests. Each leaves its answer in $STATUS and $BODY.
 
 send() {
-    curl --disable --silent --show-error --globoff --path-as-is --max-time "$PATIENCE_SECONDS" \
+    curl --disable --silent --show-error --globoff --path-as-is --max-time "$TIMEOUT_SECONDS" \
         --write-out '\n%{http_code}' "$@"
 }
 
@@ -181,7 +181,7 @@ variant_names() { http GET /variants && jq --raw-output '.variants[] | select(.a
 # begin_claim NAME VARIANT KMCODE JINE [CURL_ARGUMENT...]: sets CLIENT_PID.
 begin_claim() {
     in_background "$SCRATCH/claim-$1" curl --disable --silent --write-out '\n%{http_code}' \
-        --max-time "$PATIENCE_SECONDS" --header "Lab-Trace: $1" \
+        --max-time "$TIMEOUT_SECONDS" --header "Lab-Trace: $1" \
         --data "$(claim_body "${@:2}")" "${@:5}" "$NODE/reimbursement"
     CLIENT_PID=$PID
     echo "$PID" >"$SCRATCH/claim-$1.pid"

@@ -1,15 +1,15 @@
 #include "api/lab/trace.h"
 
 #include "api/reply.h"
-#include "lock/redis/call.h"
-#include "lock/redis/table.h"
+#include "clients/redis/call.h"
+#include "common/collections.h"
 
 #include <stdio.h>
 
 enum {
     NAME_SIZE = 65,
-    MOST_TRACES = 256,
-    MOST_EVENTS = 256,
+    MAX_TRACES = 256,
+    MAX_EVENTS = 256,
     ARRIVAL_MS = 2000,
     SETTLE_MS = 10000,
     HANG_UP_CHECK_MS = 100,
@@ -54,7 +54,7 @@ static void rest(trace *trace, state state, int64_t deadline_ms)
 {
     set_state(trace, state);
     while (trace->state == state && !trace->abandoned && clock_ms() < deadline_ms) {
-        if (!await_change(earlier(deadline_ms, clock_ms() + HANG_UP_CHECK_MS)))
+        if (!await_change(min(deadline_ms, clock_ms() + HANG_UP_CHECK_MS)))
             trace->abandoned |= request_is_abandoned(trace->request);
     }
     trace->state = RUNNING;
@@ -79,7 +79,7 @@ static void after(observer *self, phase phase, const char *step, const char *rep
     trace *trace = (void *)self;
     pthread_mutex_lock(&mutex);
     /* A claim that is parked for long renews without end; its own steps matter more. */
-    int room = phase == PHASE_RENEW ? MOST_EVENTS / 2 : MOST_EVENTS;
+    int room = phase == PHASE_RENEW ? MAX_EVENTS / 2 : MAX_EVENTS;
     if (cJSON_GetArraySize(trace->events) < room) {
         cJSON *event = cJSON_CreateObject();
         cJSON_AddStringToObject(event, "phase", PHASES[phase]);
@@ -124,12 +124,12 @@ static bool make_room(const char *name, char *error)
     trace *old = find(name);
     if (old != NULL && old->state != DONE)
         return FAIL(error, "Lab-Trace %s is still running", name);
-    if (old == NULL && HASH_COUNT(traces) < MOST_TRACES)
+    if (old == NULL && HASH_COUNT(traces) < MAX_TRACES)
         return true;
     for (old = old != NULL ? old : traces; old != NULL && old->state != DONE;)
         old = old->hh.next;
     if (old == NULL)
-        return FAIL(error, "Lab-Trace: %d claims may be traced at once", MOST_TRACES);
+        return FAIL(error, "Lab-Trace: %d claims may be traced at once", MAX_TRACES);
     forget(old);
     return true;
 }
@@ -166,7 +166,7 @@ bool trace_begin(request *request, claim *claim, char error[MESSAGE_SIZE])
     const char *work = request_header(request, "Lab-Work-Ms");
     if (!request->app->flags.lab)
         return FAIL(error, "the Lab-Trace, Lab-Step and Lab-Work-Ms headers need reimbursed --lab");
-    if (work != NULL && !text_to_whole(work, MOST_DURATION_MS, &claim->work_ms))
+    if (work != NULL && !text_to_whole(work, MAX_DURATION_MS, &claim->work_ms))
         return FAIL(error, "Lab-Work-Ms must be a whole number of milliseconds");
     if (name == NULL)
         return step == NULL || FAIL(error, "Lab-Step needs a Lab-Trace name to be stepped by");
@@ -177,17 +177,17 @@ bool trace_begin(request *request, claim *claim, char error[MESSAGE_SIZE])
 
     EXPLAIN(error, "out of memory");
     pthread_mutex_lock(&mutex);
-    claim->caller.observer = (observer *)add(request, name, step != NULL && *step == '1', error);
+    claim->op.observer = (observer *)add(request, name, step != NULL && *step == '1', error);
     pthread_mutex_unlock(&mutex);
-    return claim->caller.observer != NULL;
+    return claim->op.observer != NULL;
 }
 
 void trace_end(claim *claim)
 {
-    if (claim->caller.observer == NULL)
+    if (claim->op.observer == NULL)
         return;
     pthread_mutex_lock(&mutex);
-    set_state((trace *)claim->caller.observer, DONE);
+    set_state((trace *)claim->op.observer, DONE);
     pthread_mutex_unlock(&mutex);
 }
 

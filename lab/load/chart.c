@@ -1,7 +1,7 @@
 #include "lab/load/chart.h"
 
-#include "lab/rig/ask.h"
-#include "lab/rig/http.h"
+#include "lab/http.h"
+#include "lab/processes/ask.h"
 
 #include <stdlib.h>
 
@@ -15,41 +15,41 @@ static int64_t number_in(const redisReply *reply)
 /* Straight from Redis, since a node may be frozen. */
 static void take_sample(chart *chart)
 {
-    caller caller = {0};
-    words paid = WORDS("HGET", URL("budget:{%s}", chart->kmcode), "paid");
-    const redisReply *reply = redis_transaction(chart->redis, &caller,
-                                                (words[]){paid, WORDS("GET", chart->kmcode), NULL});
+    operation op = {0};
+    string_list paid = ARGV("HGET", URL("budget:{%s}", chart->kmcode), "paid");
+    const redisReply *reply = redis_transaction(
+        chart->redis, &op, (string_list[]){paid, ARGV("GET", chart->kmcode), NULL});
     size_t count = chart->count;
-    if (reply != NULL && count < MOST_SAMPLES) {
+    if (reply != NULL && count < MAX_SAMPLES) {
         chart->samples[count].at_ms = clock_ms() - chart->began_ms;
         chart->samples[count].paid = number_in(reply->element[0]);
         chart->samples[count].balance = number_in(reply->element[1]);
         chart->count = count + 1;
     }
-    caller_close(&caller);
+    caller_close(&op);
 }
 
 static void *keep_sampling(void *argument)
 {
     chart *chart = argument;
-    while (!bell_wait(&chart->stop, clock_ms() + SAMPLE_MS))
+    while (!event_wait(&chart->stop, clock_ms() + SAMPLE_MS))
         take_sample(chart);
     return NULL;
 }
 
-void chart_start(chart *chart, const child *redis, const char *kmcode)
+void chart_start(chart *chart, const process *redis, const char *kmcode)
 {
     chart->redis = connect_to(redis);
     chart->kmcode = kmcode;
     chart->began_ms = clock_ms();
     take_sample(chart);
     if (!thread_start(&chart->thread, keep_sampling, chart))
-        rig_fail("cannot start a thread");
+        harness_fail("cannot start a thread");
 }
 
 void chart_stop(chart *chart)
 {
-    bell_ring(&chart->stop);
+    event_signal(&chart->stop);
     pthread_join(chart->thread, NULL);
     take_sample(chart);
     redis_close(chart->redis);

@@ -1,11 +1,11 @@
 /* overspend demo */
+#include "common/thread.h"
 #include "lab/commands.h"
 #include "lab/jobs.h"
 #include "lab/load/table.h"
+#include "lab/processes/harness.h"
 #include "lab/report.h"
-#include "lab/rig/process.h"
 #include "lab/terminal.h"
-#include "lock/redis/threads.h"
 
 #include <stdlib.h>
 
@@ -22,7 +22,7 @@ typedef struct {
 
 static void plan(demo *demo, const options *options)
 {
-    demo->runs = rig_allocate(demo->catalog.count * CONDITION_COUNT, sizeof *demo->runs);
+    demo->runs = harness_allocate(demo->catalog.count * CONDITION_COUNT, sizeof *demo->runs);
     for (size_t i = 0; i < demo->catalog.count; i++) {
         for (condition each = 0; each < CONDITION_COUNT; each++) {
             if (list_selects(&options->conditions, CONDITIONS.items[each]))

@@ -1,8 +1,8 @@
 /* What a crowd's run came to, in money. */
 #pragma once
 
-#include "lab/load/crowd.h"
-#include "lab/verdict.h"
+#include "lab/judging/verdict.h"
+#include "lab/load/generator.h"
 
 typedef struct {
     crowd_ending ending;

@@ -1,13 +1,13 @@
 #include "lab/load/run.h"
 
-#include "lab/servers.h"
+#include "lab/processes/servers.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    MOST_NODES = 8,
+    MAX_NODES = 8,
     LONG_LEASE_MS = 600000,
     SHORT_LEASE_MS = 1000,
     FAULT_MS = SHORT_LEASE_MS * 5 / 2,
@@ -24,8 +24,8 @@ const char *const CONDITION_MEANINGS[] = {
 
 typedef struct {
     servers servers;
-    child nodes[MOST_NODES];
-    char urls[MOST_NODES][URL_SIZE];
+    process nodes[MAX_NODES];
+    char urls[MAX_NODES][URL_SIZE];
     list url_list;
     char kmcode[KMCODE_SIZE];
     http_call control;
@@ -38,9 +38,9 @@ static void open_site(const run *run, site *site)
     const char *lease_ms = DECIMAL(run->condition == NORMAL ? LONG_LEASE_MS : SHORT_LEASE_MS);
     for (size_t i = 0; i < run->nodes; i++) {
         servers_start_node(&site->servers, &site->nodes[i],
-                           WORDS("--variant", run->variant->name, "--lease-ms", lease_ms,
-                                 "--wait-ms", DECIMAL(SHORT_LEASE_MS), "--work-ms",
-                                 DECIMAL(run->work_ms)));
+                           ARGV("--variant", run->variant->name, "--lease-ms", lease_ms,
+                                "--wait-ms", DECIMAL(SHORT_LEASE_MS), "--work-ms",
+                                DECIMAL(run->work_ms)));
         site->url_list.items[site->url_list.count++] =
             url_format(site->urls[i], "%s/reimbursement", site->nodes[i].url);
     }
@@ -53,25 +53,25 @@ static void open_site(const run *run, site *site)
 static void send_victim(site *site)
 {
     http_prepare(&site->victim, "POST", site->urls[0], CLAIM_BODY(site->kmcode, CLAIM_JINE),
-                 WORDS("Lab-Trace: victim", "Lab-Work-Ms: 600000"));
+                 ARGV("Lab-Trace: victim", "Lab-Work-Ms: 600000"));
     http_start(&site->victim);
     const cJSON *trace =
         node_ask(&site->control, "GET", URL("%s/lab/traces/victim", site->nodes[0].url), NULL);
     if (strcmp(json_text(trace, "state"), "working") != 0)
-        rig_fail("the first claim never got to its work: %s", site->control.text);
+        harness_fail("the first claim never got to its work: %s", site->control.text);
 }
 
 static void inflict(run *run, site *site, crowd *crowd)
 {
     run->chart.fault_from_ms = clock_ms();
-    child *node = &site->nodes[0];
+    process *node = &site->nodes[0];
     if (run->condition == CRASH) {
-        child_restart(node);
+        process_restart(node);
     } else {
         if (run->condition == FROZEN)
-            child_freeze(node);
+            process_freeze(node);
         crowd_run_for(crowd, FAULT_MS);
-        child_thaw(node);
+        process_thaw(node);
         node_ask(&site->control, "POST", URL("%s/lab/traces/victim/go", node->url), "");
     }
     run->chart.fault_to_ms = clock_ms();
@@ -89,8 +89,9 @@ static void audit(run *run, site *site)
     result_judge(result);
     int64_t unexplained = json_whole(books, "paid") - result->paid;
     if (unexplained < 0 || unexplained > result->tally.answers[ANSWER_UNKNOWN] * CLAIM_JINE)
-        rig_fail("%s under %s: clients were paid %s, but the service says %s", run->variant->name,
-                 CONDITIONS.items[run->condition], DECIMAL(result->paid), site->control.text);
+        harness_fail("%s under %s: clients were paid %s, but the service says %s",
+                     run->variant->name, CONDITIONS.items[run->condition], DECIMAL(result->paid),
+                     site->control.text);
 }
 
 void run_perform(run *run)
@@ -100,7 +101,7 @@ void run_perform(run *run)
         run->done = true;
         return;
     }
-    site *site = rig_allocate(1, sizeof *site);
+    site *site = harness_allocate(1, sizeof *site);
     open_site(run, site);
     chart_start(&run->chart, &site->servers.redis, site->kmcode);
     if (run->condition != NORMAL)
@@ -117,7 +118,7 @@ void run_perform(run *run)
     http_close(&site->victim);
     http_close(&site->control);
     for (size_t i = 0; i < run->nodes; i++)
-        child_close(&site->nodes[i]);
+        process_close(&site->nodes[i]);
     servers_close(&site->servers);
     free(site);
 }

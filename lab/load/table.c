@@ -4,14 +4,14 @@
 
 #include <stdio.h>
 
-enum { NAME_WIDTH = 18, CELL_WIDTH = 16, LONGEST_BAR = 6 };
+enum { NAME_WIDTH = 18, CELL_WIDTH = 16, MAX_BAR = 6 };
 
 /* One block for a single claim too many, and one more for each fourfold. */
 static void print_overspend(int64_t overspent, int width)
 {
-    char bar[LONGEST_BAR * sizeof "█"] = "";
+    char bar[MAX_BAR * sizeof "█"] = "";
     int64_t step = CLAIM_JINE;
-    for (int blocks = 0; blocks < LONGEST_BAR && step <= overspent; blocks++, step *= 4)
+    for (int blocks = 0; blocks < MAX_BAR && step <= overspent; blocks++, step *= 4)
         text_append(bar, sizeof bar, "█");
     paint(RED, width, "%s %s", bar, MONEY(overspent));
 }

@@ -1,7 +1,7 @@
 #include "lab/load/target.h"
 
-#include "common/address.h"
-#include "lab/rig/process.h"
+#include "common/listen.h"
+#include "lab/processes/harness.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,13 +24,14 @@ static void add_url(target *target, const char *typed)
     char part[URL_SIZE];
     if (curl_url_set(url, CURLUPART_URL, typed, CURLU_GUESS_SCHEME) != CURLUE_OK ||
         (take_part(url, CURLUPART_SCHEME, part), strncmp(part, "http", 4) != 0))
-        rig_fail("--url %s is no HTTP URL; try http://127.0.0.1:8080/reimbursement", typed);
+        harness_fail("--url %s is no HTTP URL; try http://127.0.0.1:8080/reimbursement", typed);
     take_part(url, CURLUPART_HOST, part);
-    redis_address address;
-    if (!redis_address_parse(part, 0, &address) || !host_is_loopback(address.host))
-        rig_fail("load stays on this machine, and %s is not loopback. Use 127.0.0.1; for a service "
-                 "of yours elsewhere, run overspend there",
-                 part);
+    net_address address;
+    if (!address_parse(part, 0, &address) || !address_is_loopback(address.host))
+        harness_fail(
+            "load stays on this machine, and %s is not loopback. Use 127.0.0.1; for a service "
+            "of yours elsewhere, run overspend there",
+            part);
     take_part(url, CURLUPART_PATH, part);
     if (strcmp(part, "/") == 0)
         curl_url_set(url, CURLUPART_PATH, "/reimbursement", 0);
@@ -45,14 +46,14 @@ static void add_url(target *target, const char *typed)
     curl_url_cleanup(url);
 }
 
-static int64_t ask_redis(target *target, words command)
+static int64_t ask_redis(target *target, string_list command)
 {
-    caller caller = {0};
-    const redisReply *reply = redis_command(target->redis, &caller, command);
+    operation op = {0};
+    const redisReply *reply = redis_command(target->redis, &op, command);
     if (reply == NULL)
-        rig_fail("%s", caller.error);
+        harness_fail("%s", op.error);
     int64_t number = reply->str != NULL ? strtoll(reply->str, NULL, 10) : 0;
-    caller_close(&caller);
+    caller_close(&op);
     return number;
 }
 
@@ -61,8 +62,8 @@ static void seed_in_redis(target *target, const char *url)
     char error[MESSAGE_SIZE];
     target->redis = redis_open(&(redis_options){.url = url, .timeout_ms = TIMEOUT_MS}, error);
     if (target->redis == NULL)
-        rig_fail("--redis: %s", error);
-    ask_redis(target, WORDS("SET", target->kmcode, DECIMAL(BUDGET), "NX"));
+        harness_fail("--redis: %s", error);
+    ask_redis(target, ARGV("SET", target->kmcode, DECIMAL(BUDGET), "NX"));
 }
 
 static void seed_by_put(target *target)
@@ -71,20 +72,21 @@ static void seed_by_put(target *target)
     if (http_ask(call, "PUT", target->budget_url, CLAIM_BODY(target->kmcode, BUDGET)))
         return;
     if (call->status == 0)
-        rig_fail("%s: %s. Is the service running?", target->urls.items[0], call->text);
+        harness_fail("%s: %s. Is the service running?", target->urls.items[0], call->text);
     if (call->status == 401)
-        rig_fail("PUT %s needs the service's token. Set REIMBURSED_ADMIN_TOKEN to it",
-                 target->budget_url);
-    rig_fail("PUT %s got status %ld: %.300s\nIf the service has no such route, name its Redis with "
-             "--redis URL, and the budget is set there",
-             target->budget_url, call->status, text_trim((char *)URL("%s", call->text)));
+        harness_fail("PUT %s needs the service's token. Set REIMBURSED_ADMIN_TOKEN to it",
+                     target->budget_url);
+    harness_fail(
+        "PUT %s got status %ld: %.300s\nIf the service has no such route, name its Redis with "
+        "--redis URL, and the budget is set there",
+        target->budget_url, call->status, text_trim((char *)URL("%s", call->text)));
 }
 
 target *target_open(const options *options)
 {
     if (options->urls.count == 0)
-        rig_fail("load needs --url, as in --url http://127.0.0.1:8080/reimbursement");
-    target *target = rig_allocate(1, sizeof *target);
+        harness_fail("load needs --url, as in --url http://127.0.0.1:8080/reimbursement");
+    target *target = harness_allocate(1, sizeof *target);
     target->call.token = options->admin_token;
     fresh_kmcode(target->kmcode);
     for (size_t i = 0; i < options->urls.count; i++)
@@ -99,14 +101,14 @@ target *target_open(const options *options)
 int64_t target_balance(target *target)
 {
     if (target->redis != NULL)
-        return ask_redis(target, WORDS("GET", target->kmcode));
+        return ask_redis(target, ARGV("GET", target->kmcode));
     return json_whole(node_ask(&target->call, "GET", target->budget_url, NULL), "balance");
 }
 
 void target_close(target *target)
 {
     if (target->redis != NULL)
-        ask_redis(target, WORDS("DEL", target->kmcode));
+        ask_redis(target, ARGV("DEL", target->kmcode));
     redis_close(target->redis);
     http_close(&target->call);
     free(target);

@@ -1,12 +1,12 @@
 /* Someone else's service: where its endpoint is, and how to get at a budget there. */
 #pragma once
 
-#include "lab/load/crowd.h"
-#include "lock/redis/redis.h"
+#include "clients/redis/client.h"
+#include "lab/load/generator.h"
 
 typedef struct {
     list urls;
-    char url_texts[MOST_LISTED][URL_SIZE];
+    char url_texts[MAX_LISTED][URL_SIZE];
     char kmcode[KMCODE_SIZE];
 
     char budget_url[URL_SIZE];

@@ -9,31 +9,32 @@
 /* The mutex is a line, and whoever is at its front holds it. */
 static dlock_status local_try(dlock_hold *hold)
 {
-    if (!caller_before(hold->caller, "mutex lock"))
+    if (!operation_begin_step(hold->op, "mutex lock"))
         return DLOCK_UNAVAILABLE;
-    bool mine = (hold->place.line != NULL ||
-                 line_join(&hold->client->local_locks, hold->name, SIZE_MAX, &hold->place)) &&
-                line_is_first(&hold->place);
-    caller_after(hold->caller, "mutex lock", mine ? "OK" : "taken");
+    bool mine =
+        (hold->waiter.queue != NULL ||
+         wait_queue_join(&hold->client->local_locks, hold->name, SIZE_MAX, &hold->waiter)) &&
+        wait_queue_is_first(&hold->waiter);
+    operation_end_step(hold->op, "mutex lock", mine ? "OK" : "taken");
     return mine ? DLOCK_OK : DLOCK_BUSY;
 }
 
 static dlock_status local_acquire(dlock_hold *hold)
 {
-    hold->place.bell = &hold->caller->bell;
+    hold->waiter.wakeup = &hold->op->wakeup;
     dlock_status status = local_try(hold);
     while (status == DLOCK_BUSY && wait_a_while(hold, NEVER))
         status = local_try(hold);
     if (status != DLOCK_OK)
-        line_leave(&hold->place);
+        wait_queue_leave(&hold->waiter);
     return status;
 }
 
 static dlock_status local_release(dlock_hold *hold)
 {
-    caller_before(hold->caller, "mutex unlock");
-    line_leave(&hold->place);
-    caller_after(hold->caller, "mutex unlock", "OK");
+    operation_begin_step(hold->op, "mutex unlock");
+    wait_queue_leave(&hold->waiter);
+    operation_end_step(hold->op, "mutex unlock", "OK");
     return DLOCK_OK;
 }
 

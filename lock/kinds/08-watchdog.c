@@ -12,18 +12,18 @@ extern const redis_script script_hash_acquire, script_hash_renew, script_hash_se
 
 const char *redisson_name(char text[REDISSON_NAME_SIZE], const char *prefix, const char *lock)
 {
-    return strchr(lock, '{') ? text_join(text, WORDS(prefix, ":", lock))
-                             : text_join(text, WORDS(prefix, ":{", lock, "}"));
+    return strchr(lock, '{') ? text_join(text, REDISSON_NAME_SIZE, ARGV(prefix, ":", lock))
+                             : text_join(text, REDISSON_NAME_SIZE, ARGV(prefix, ":{", lock, "}"));
 }
 
-dlock_status watchdog_try_keys(dlock_hold *hold, words keys)
+dlock_status watchdog_try_keys(dlock_hold *hold, string_list keys)
 {
     const char *lease_ms = DECIMAL(hold->lease_ms);
     const redisReply *reply =
-        redis_eval(hold->redis, hold->caller, &script_hash_acquire, keys,
-                   hold->gives_way ? WORDS(hold->owner, lease_ms, redis_listener_count(hold->redis),
-                                           RELEASE_CHANNEL(hold))
-                                   : WORDS(hold->owner, lease_ms));
+        redis_eval(hold->redis, hold->op, &script_hash_acquire, keys,
+                   hold->gives_way ? ARGV(hold->owner, lease_ms, redis_listener_count(hold->redis),
+                                          RELEASE_CHANNEL(hold))
+                                   : ARGV(hold->owner, lease_ms));
     if (reply == NULL)
         return DLOCK_UNAVAILABLE;
     if (strcmp(reply->element[0]->str, "taken") == 0) {
@@ -38,7 +38,7 @@ dlock_status watchdog_try_keys(dlock_hold *hold, words keys)
 
 static dlock_status watchdog_try(dlock_hold *hold)
 {
-    return watchdog_try_keys(hold, WORDS(hold->name));
+    return watchdog_try_keys(hold, ARGV(hold->name));
 }
 
 static dlock_status watchdog_acquire(dlock_hold *hold)
@@ -46,23 +46,23 @@ static dlock_status watchdog_acquire(dlock_hold *hold)
     return retry_when_published(hold, watchdog_try, RELEASE_CHANNEL(hold));
 }
 
-dlock_status watchdog_renew(const dlock_hold *hold, caller *renewer)
+dlock_status watchdog_renew(const dlock_hold *hold, operation *renewer)
 {
     return key_eval_as_owner(hold, renewer, &script_hash_renew,
-                             WORDS(hold->owner, DECIMAL(hold->lease_ms)));
+                             ARGV(hold->owner, DECIMAL(hold->lease_ms)));
 }
 
 dlock_status watchdog_set_depth(dlock_hold *hold)
 {
-    return key_eval_as_owner(hold, hold->caller, &script_hash_set_depth,
-                             WORDS(hold->owner, DECIMAL(hold->depth)));
+    return key_eval_as_owner(hold, hold->op, &script_hash_set_depth,
+                             ARGV(hold->owner, DECIMAL(hold->depth)));
 }
 
 dlock_status watchdog_release(dlock_hold *hold)
 {
     return key_eval_as_owner(
-        hold, hold->caller, &script_hash_release,
-        WORDS(hold->owner, redis_publish_command(hold->redis), RELEASE_CHANNEL(hold)));
+        hold, hold->op, &script_hash_release,
+        ARGV(hold->owner, redis_publish_command(hold->redis), RELEASE_CHANNEL(hold)));
 }
 
 const dlock_kind dlock_watchdog = {

@@ -9,14 +9,14 @@
 extern const redis_script script_delete_if_mine, script_extend_if_mine;
 
 #define ON_THE_KEY(lua, ...)                                                                       \
-    (&(call){.script = &(lua), .keys = WORDS(hold->name), .arguments = WORDS(__VA_ARGS__)})
+    (&(call){.script = &(lua), .keys = ARGV(hold->name), .arguments = ARGV(__VA_ARGS__)})
 
 static dlock_status redlock_try(dlock_hold *hold)
 {
     random_uuid(hold->owner); /* New for each try, so an earlier try's late delete misses. */
-    words set = WORDS("SET", hold->name, hold->owner, "NX", "PX", DECIMAL(hold->lease_ms));
+    string_list set = ARGV("SET", hold->name, hold->owner, "NX", "PX", DECIMAL(hold->lease_ms));
     vote vote;
-    if (!vote_begin(&vote, hold, hold->caller, &(call){.commands = (words[]){set, NULL}},
+    if (!vote_begin(&vote, hold, hold->op, &(call){.commands = (string_list[]){set, NULL}},
                     NO_SERVERS))
         return DLOCK_UNAVAILABLE;
     hold->servers_reached = vote.reached;
@@ -37,7 +37,7 @@ static dlock_status redlock_acquire(dlock_hold *hold)
     return retry_until_deadline(hold, redlock_try);
 }
 
-static dlock_status redlock_renew(const dlock_hold *hold, caller *renewer)
+static dlock_status redlock_renew(const dlock_hold *hold, operation *renewer)
 {
     vote vote;
     if (!vote_begin(&vote, hold, renewer,
@@ -52,7 +52,7 @@ static dlock_status redlock_renew(const dlock_hold *hold, caller *renewer)
 static dlock_status redlock_release(dlock_hold *hold)
 {
     vote vote;
-    if (!vote_begin(&vote, hold, hold->caller, ON_THE_KEY(script_delete_if_mine, hold->owner),
+    if (!vote_begin(&vote, hold, hold->op, ON_THE_KEY(script_delete_if_mine, hold->owner),
                     hold->servers_reached))
         return DLOCK_UNAVAILABLE;
     if (vote.defeated)

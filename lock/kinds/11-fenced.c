@@ -9,7 +9,7 @@
 
 static dlock_status fenced_try(dlock_hold *hold)
 {
-    return watchdog_try_keys(hold, WORDS(hold->name, BESIDE_LOCK("redisson_lock_token", hold)));
+    return watchdog_try_keys(hold, ARGV(hold->name, BESIDE_LOCK("redisson_lock_token", hold)));
 }
 
 static dlock_status fenced_acquire(dlock_hold *hold)

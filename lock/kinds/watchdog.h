@@ -11,7 +11,7 @@ enum { REDISSON_NAME_SIZE = DLOCK_NAME_SIZE + 32 };
 const char *redisson_name(char text[REDISSON_NAME_SIZE], const char *prefix, const char *lock);
 
 /* `keys` is the lock, and then the counter to draw a token from, if one is wanted. */
-dlock_status watchdog_try_keys(dlock_hold *hold, words keys);
-dlock_status watchdog_renew(const dlock_hold *hold, caller *renewer);
+dlock_status watchdog_try_keys(dlock_hold *hold, string_list keys);
+dlock_status watchdog_renew(const dlock_hold *hold, operation *renewer);
 dlock_status watchdog_set_depth(dlock_hold *hold);
 dlock_status watchdog_release(dlock_hold *hold);

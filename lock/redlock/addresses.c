@@ -4,12 +4,12 @@
 #include <string.h>
 #include <strings.h>
 
-static const char *plain_host(const redis_address *address)
+static const char *plain_host(const net_address *address)
 {
     return strcasecmp(address->host, "localhost") == 0 ? "127.0.0.1" : address->host;
 }
 
-static bool same_server(const redis_address *one, const redis_address *other)
+static bool same_server(const net_address *one, const net_address *other)
 {
     return one->port == other->port &&
            (one->port == 0 ? strcmp : strcasecmp)(plain_host(one), plain_host(other)) == 0;
@@ -18,8 +18,8 @@ static bool same_server(const redis_address *one, const redis_address *other)
 static bool add(addresses *addresses, const char *text, char *error)
 {
     int place = addresses->count + 1;
-    if (place > MOST_VOTERS)
-        return FAIL(error, "it takes %d servers at most", MOST_VOTERS);
+    if (place > MAX_VOTERS)
+        return FAIL(error, "it takes %d servers at most", MAX_VOTERS);
     const char *scheme_end = strstr(text, "://");
     if (scheme_end != NULL ? strstr(scheme_end + 1, "://") != NULL
                            : strchr(text, '@') == NULL && strpbrk(text, " ;") != NULL)
@@ -58,8 +58,8 @@ static bool add_all(addresses *addresses, char *list, char *error)
         if (*text != '\0' && !add(addresses, text, error))
             return false;
     }
-    return addresses->count >= FEWEST_VOTERS ||
-           FAIL(error, "it needs %d or more servers, as URL,URL,URL, and got %d", FEWEST_VOTERS,
+    return addresses->count >= MIN_VOTERS ||
+           FAIL(error, "it needs %d or more servers, as URL,URL,URL, and got %d", MIN_VOTERS,
                 addresses->count);
 }
 

@@ -1,16 +1,16 @@
 /* Where Redlock's servers are. */
 #pragma once
 
-#include "lock/redis/url.h"
+#include "clients/redis/url.h"
 
-enum { FEWEST_VOTERS = 3, MOST_VOTERS = 15 };
+enum { MIN_VOTERS = 3, MAX_VOTERS = 15 };
 
 typedef struct {
     int count;
     struct {
-        redis_address address;
+        net_address address;
         redis_login login;
-    } each[MOST_VOTERS];
+    } each[MAX_VOTERS];
 } addresses;
 
 /* Reads URL,URL,URL. `error` names a URL by its place, because its text may hold a password. */

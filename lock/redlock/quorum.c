@@ -1,7 +1,7 @@
 #include "lock/redlock/quorum.h"
 
+#include "common/collections.h"
 #include "lock/client.h"
-#include "lock/redis/table.h"
 
 #include <poll.h>
 #include <stdlib.h>
@@ -24,9 +24,9 @@ typedef struct ballot {
     server_set awaited;
     int needed;
     int64_t patient_until_ms;
-    bell bell;
+    event wakeup;
     int users;
-    request requests[MOST_VOTERS];
+    request requests[MAX_VOTERS];
 } ballot;
 
 typedef struct {
@@ -34,7 +34,7 @@ typedef struct {
     connection connection;
     request *queue;
     bool slow; /* A round gave up on it, and it has answered nothing promptly since. */
-    bell bell;
+    event wakeup;
     pthread_t thread;
 } voter;
 
@@ -44,7 +44,7 @@ struct quorum {
     int64_t timeout_ms;
     atomic_bool closing;
     int size;
-    voter voters[MOST_VOTERS];
+    voter voters[MAX_VOTERS];
 };
 
 int quorum_size(const quorum *quorum)
@@ -56,7 +56,7 @@ static void ballot_leave(ballot *ballot)
 {
     if (--ballot->users > 0)
         return;
-    for (int i = 0; i < MOST_VOTERS; i++)
+    for (int i = 0; i < MAX_VOTERS; i++)
         free(ballot->requests[i].cause);
     free(ballot->packet.bytes);
     free(ballot);
@@ -106,7 +106,7 @@ static void record(voter *voter, request *request, const redisReply *reply)
     if (reply != NULL && clock_ms() < ballot->patient_until_ms)
         voter->slow = false;
     if (is_over(voter->quorum, ballot))
-        bell_ring(&ballot->bell);
+        event_signal(&ballot->wakeup);
     ballot_leave(ballot);
     pthread_mutex_unlock(&voter->quorum->mutex);
 }
@@ -160,7 +160,7 @@ static void *run(void *argument)
 {
     voter *voter = argument;
     for (bool last = false; !last;) {
-        bell_wait(&voter->bell, NEVER);
+        event_wait(&voter->wakeup, NEVER);
         last = voter->quorum->closing;
         request *batch = take_queue(voter);
         if (batch != NULL)
@@ -181,7 +181,7 @@ static void hand_out(quorum *quorum, ballot *ballot)
     }
     pthread_mutex_unlock(&quorum->mutex);
     for (int i = 0; i < quorum->size; i++)
-        bell_ring(&quorum->voters[i].bell);
+        event_signal(&quorum->voters[i].wakeup);
 }
 
 static void explain(const voter *voter, const request *request, char *cause)
@@ -234,12 +234,12 @@ void quorum_ask(quorum *quorum, const question *question, answers *answers)
     call_pack(question->call, true, &ballot->packet);
     hand_out(quorum, ballot);
 
-    bell_wait(&ballot->bell, ballot->patient_until_ms);
+    event_wait(&ballot->wakeup, ballot->patient_until_ms);
     pthread_mutex_lock(&quorum->mutex);
     while (!is_over(quorum, ballot) && clock_ms() < deadline_ms) {
         pthread_mutex_unlock(&quorum->mutex);
         bool patient = clock_ms() < ballot->patient_until_ms;
-        bell_wait(&ballot->bell, patient ? ballot->patient_until_ms : deadline_ms);
+        event_wait(&ballot->wakeup, patient ? ballot->patient_until_ms : deadline_ms);
         pthread_mutex_lock(&quorum->mutex);
     }
     collect(quorum, ballot, question->owed, answers);
@@ -254,7 +254,7 @@ static void quorum_close(void *servers)
     quorum *quorum = servers;
     quorum->closing = true;
     for (int i = 0; i < quorum->size; i++)
-        bell_ring(&quorum->voters[i].bell);
+        event_signal(&quorum->voters[i].wakeup);
     for (int i = 0; i < quorum->size; i++)
         pthread_join(quorum->voters[i].thread, NULL);
     pthread_mutex_destroy(&quorum->mutex);

@@ -2,8 +2,8 @@
  * a stalled one holds up nobody else, and it gets its commands in the order they were asked. */
 #pragma once
 
+#include "clients/redis/call.h"
 #include "lock/backend.h"
-#include "lock/redis/call.h"
 #include "lock/redlock/addresses.h"
 
 typedef struct quorum quorum;
@@ -33,7 +33,7 @@ typedef struct {
 } question;
 
 typedef struct {
-    answer each[MOST_VOTERS];
+    answer each[MAX_VOTERS];
     server_set reached;       /* Those that may have run it, or may yet. */
     char cause[MESSAGE_SIZE]; /* Why each that said neither yes nor no did not. */
 } answers;

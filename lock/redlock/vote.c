@@ -1,32 +1,32 @@
 #include "lock/redlock/vote.h"
 
-enum { LONGEST_PATIENCE_MS = 500 };
+enum { MAX_PATIENCE_MS = 500 };
 
 /* For a majority. A lock that took longer would have too little of its lease left. */
 static int64_t timeout_ms(const vote *vote)
 {
-    int64_t most_ms = earlier(vote->hold->client->timeout_ms, vote->hold->lease_ms / 2 + 1);
-    return vote->caller->timeout_ms > 0 ? earlier(most_ms, vote->caller->timeout_ms) : most_ms;
+    int64_t most_ms = min(vote->hold->client->timeout_ms, vote->hold->lease_ms / 2 + 1);
+    return vote->op->timeout_ms > 0 ? min(most_ms, vote->op->timeout_ms) : most_ms;
 }
 
 /* For the rest. It ends before the first renewal is due. */
 static int64_t patience_ms(const vote *vote)
 {
-    return earlier(timeout_ms(vote), earlier(vote->hold->lease_ms / 4 + 1, LONGEST_PATIENCE_MS));
+    return min(timeout_ms(vote), min(vote->hold->lease_ms / 4 + 1, MAX_PATIENCE_MS));
 }
 
-bool vote_begin(vote *vote, const dlock_hold *hold, caller *caller, const call *call,
+bool vote_begin(vote *vote, const dlock_hold *hold, operation *op, const call *call,
                 server_set owed)
 {
     int size = quorum_size(hold->servers);
     memset(vote, 0, sizeof *vote);
     vote->majority = size / 2 + 1;
     vote->hold = hold;
-    vote->caller = caller;
+    vote->op = op;
     vote->by_script = call->script != NULL;
-    if (caller->observer != NULL)
+    if (op->observer != NULL)
         call_describe(call, vote->step);
-    if (!caller_before(caller, vote->step))
+    if (!operation_begin_step(op, vote->step))
         return false;
 
     quorum_ask(hold->servers,
@@ -43,7 +43,7 @@ bool vote_begin(vote *vote, const dlock_hold *hold, caller *caller, const call *
     }
     vote->defeated = size - vote->no < vote->majority;
     vote->reached = vote->answers.reached;
-    vote->elapsed_ms = clock_ms() - caller->step_began_ms;
+    vote->elapsed_ms = clock_ms() - op->step_began_ms;
     return true;
 }
 
@@ -67,14 +67,14 @@ static void explain(const vote *vote)
     /* What was taken back leaves the renewal thread nothing to clean up. */
     failure failure = vote->taken_back ? FAILURE_NOT_SENT : FAILURE_UNKNOWN;
     if (vote->yes >= vote->majority)
-        CALLER_FAIL(vote->caller, failure,
-                    "a lease of %s ms is too short: the Redlock servers took %s ms, "
-                    "and %s ms are kept for clock drift",
-                    DECIMAL(vote->hold->lease_ms), DECIMAL(vote->elapsed_ms),
-                    DECIMAL(vote->hold->drift_ms));
+        OPERATION_FAIL(vote->op, failure,
+                       "a lease of %s ms is too short: the Redlock servers took %s ms, "
+                       "and %s ms are kept for clock drift",
+                       DECIMAL(vote->hold->lease_ms), DECIMAL(vote->elapsed_ms),
+                       DECIMAL(vote->hold->drift_ms));
     else
-        CALLER_FAIL(vote->caller, failure, "no majority of the %d Redlock servers: %s",
-                    quorum_size(vote->hold->servers), vote->answers.cause);
+        OPERATION_FAIL(vote->op, failure, "no majority of the %d Redlock servers: %s",
+                       quorum_size(vote->hold->servers), vote->answers.cause);
 }
 
 static void tell_observer(const vote *vote)
@@ -93,16 +93,16 @@ static void tell_observer(const vote *vote)
         text_append(reply, sizeof reply, " %s", names[vote->answers.each[i]]);
     if (vote->taken_back && vote->no < size)
         text_append(reply, sizeof reply, "; taken back");
-    caller_after(vote->caller, vote->step, reply);
+    operation_end_step(vote->op, vote->step, reply);
 }
 
 dlock_status vote_end(vote *vote, dlock_status status)
 {
-    vote->caller->failure = FAILURE_NONE;
-    vote->caller->unconfirmed = false;
+    vote->op->failure = FAILURE_NONE;
+    vote->op->unconfirmed = false;
     if (status == DLOCK_UNAVAILABLE)
         explain(vote);
-    if (vote->caller->observer != NULL)
+    if (vote->op->observer != NULL)
         tell_observer(vote);
     return status;
 }

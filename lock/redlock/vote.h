@@ -11,7 +11,7 @@ typedef struct {
     int64_t elapsed_ms;
 
     const dlock_hold *hold;
-    caller *caller;
+    operation *op;
     answers answers;
     bool by_script, taken_back;
     char step[STEP_TEXT_SIZE];
@@ -19,7 +19,7 @@ typedef struct {
 
 /* Asks, and counts. False if the errand was abandoned; otherwise call vote_end.
  * A stalled server is spared the command, unless it is among the `owed`. */
-bool vote_begin(vote *vote, const dlock_hold *hold, caller *caller, const call *call,
+bool vote_begin(vote *vote, const dlock_hold *hold, operation *op, const call *call,
                 server_set owed);
 /* Sends `undo` after the vote's command, and waits for the servers that answered that. */
 void vote_take_back(vote *vote, const call *undo);

@@ -2,7 +2,7 @@
  * its asynchronous ones. */
 #include "lock/zookeeper/session.h"
 
-#include "lock/redis/table.h"
+#include "common/collections.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,7 +13,7 @@ enum { RESEND_PAUSE_MS = 50, ANY_VERSION = -1 };
 typedef struct zk_pending {
     zk_session *session;
     struct zk_pending *prev, *next;
-    bell bell;
+    event wakeup;
     bool done, abandoned;
     int code;
     zk_reply reply;
@@ -28,7 +28,7 @@ static void on_done(int code, const void *context)
     DL_DELETE(call->session->calls, call);
     call->code = code;
     call->done = true;
-    bell_ring(&call->bell);
+    event_signal(&call->wakeup);
     if (call->abandoned) {
         deallocate_String_vector(&call->reply.children);
         free(call);
@@ -39,7 +39,7 @@ static void on_done(int code, const void *context)
 void zk_wake_calls(zk_session *session)
 {
     for (pending *each = session->calls; each != NULL; each = each->next)
-        bell_ring(&each->bell);
+        event_signal(&each->wakeup);
 }
 
 void zk_fail_calls(zk_session *session)
@@ -140,9 +140,9 @@ static int await_reply(zk_errand *errand, pending *call)
         call->abandoned = !lives || clock_ms() >= errand->deadline_ms;
         if (call->abandoned)
             return lives ? ZOPERATIONTIMEOUT : ZSESSIONEXPIRED;
-        int64_t wake_at_ms = earlier(errand->deadline_ms, call->session->ends_at_ms);
+        int64_t wake_at_ms = min(errand->deadline_ms, call->session->ends_at_ms);
         pthread_mutex_unlock(&servers->mutex);
-        bell_wait(&call->bell, wake_at_ms);
+        event_wait(&call->wakeup, wake_at_ms);
         pthread_mutex_lock(&servers->mutex);
     }
     if (call->code == ZOK)

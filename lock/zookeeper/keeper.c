@@ -4,17 +4,17 @@
 #include "lock/zookeeper/queue.h"
 #include "lock/zookeeper/session.h"
 
-#include "lock/redis/table.h"
+#include "common/collections.h"
 
 enum { DEFAULT_PORT = 2181, RETRY_MS = 100 };
 
 void zk_remove_at(zk_servers *servers, zk_ticket *ticket, int64_t time_ms)
 {
-    ticket->bell = NULL;
+    ticket->wakeup = NULL;
     ticket->remove_at_ms = time_ms;
     if (time_ms < servers->keeper_wakes_at_ms) {
         servers->keeper_wakes_at_ms = time_ms;
-        bell_ring(&servers->keeper_bell);
+        event_signal(&servers->keeper_wakeup);
     }
 }
 
@@ -43,7 +43,7 @@ static zk_ticket *take_due_ticket(zk_servers *servers)
             DL_DELETE(servers->tickets, each);
             return each;
         }
-        servers->keeper_wakes_at_ms = earlier(servers->keeper_wakes_at_ms, each->remove_at_ms);
+        servers->keeper_wakes_at_ms = min(servers->keeper_wakes_at_ms, each->remove_at_ms);
     }
     return NULL;
 }
@@ -56,13 +56,13 @@ static void *keep(void *argument)
         pthread_mutex_lock(&servers->mutex);
         bool closing = servers->closing;
         zk_ticket *due = closing ? NULL : take_due_ticket(servers);
-        wake_at_ms = earlier(wake_at_ms, servers->keeper_wakes_at_ms);
+        wake_at_ms = min(wake_at_ms, servers->keeper_wakes_at_ms);
         pthread_mutex_unlock(&servers->mutex);
         if (closing)
             break;
 
         if (due == NULL) {
-            bell_wait(&servers->keeper_bell, wake_at_ms);
+            event_wait(&servers->keeper_wakeup, wake_at_ms);
         } else if (remove_node(servers, due)) {
             free(due);
         } else {
@@ -85,10 +85,10 @@ static bool read_hosts(const char *address, char hosts[ZK_HOSTS_SIZE], char *err
     int count = 0;
     for (char *rest = copy; rest != NULL;) {
         const char *text = text_trim(strsep(&rest, ","));
-        redis_address server;
-        if (++count > URL_MOST_HOSTS)
-            return FAIL(error, "name %d servers at most", URL_MOST_HOSTS);
-        if (strpbrk(text, "/@ ") != NULL || !redis_address_parse(text, DEFAULT_PORT, &server) ||
+        net_address server;
+        if (++count > URL_MAX_HOSTS)
+            return FAIL(error, "name %d servers at most", URL_MAX_HOSTS);
+        if (strpbrk(text, "/@ ") != NULL || !address_parse(text, DEFAULT_PORT, &server) ||
             server.port == 0)
             return FAIL(error,
                         "server %d is not HOST:PORT. Write 127.0.0.1:2181, with commas between "
@@ -134,7 +134,7 @@ static void close_servers(void *opened)
     pthread_mutex_lock(&servers->mutex);
     servers->closing = true;
     pthread_mutex_unlock(&servers->mutex);
-    bell_ring(&servers->keeper_bell);
+    event_signal(&servers->keeper_wakeup);
     pthread_join(servers->keeper, NULL);
     free_servers(servers);
 }

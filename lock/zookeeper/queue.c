@@ -1,6 +1,6 @@
 #include "lock/zookeeper/queue.h"
 
-#include "lock/redis/table.h"
+#include "common/collections.h"
 #include "lock/zookeeper/session.h"
 
 #include <stdio.h>
@@ -10,39 +10,39 @@ enum { STEP_SIZE = 200 };
 static const char MARK[] = "lock-";
 
 typedef struct step {
-    caller *caller;
+    operation *op;
     char text[STEP_SIZE];
     zk_errand errand;
 } step;
 
 /* False if the caller has been abandoned. The deadline counts from when it may go on. */
-static bool step_begin(step *step, const dlock_hold *hold, caller *caller, int64_t session,
+static bool step_begin(step *step, const dlock_hold *hold, operation *op, int64_t session,
                        const char *verb, const char *path)
 {
     zk_servers *servers = hold->servers;
-    *step = (struct step){.caller = caller, .errand = {.servers = servers, .session = session}};
+    *step = (struct step){.op = op, .errand = {.servers = servers, .session = session}};
     text_append(step->text, sizeof step->text, "%s %s", verb, path);
-    bool go_on = caller_before(caller, step->text);
-    int64_t timeout_ms = caller->timeout_ms > 0 ? caller->timeout_ms : NEVER;
-    step->errand.deadline_ms = clock_ms() + earlier(timeout_ms, servers->call_timeout_ms);
+    bool go_on = operation_begin_step(op, step->text);
+    int64_t timeout_ms = op->timeout_ms > 0 ? op->timeout_ms : NEVER;
+    step->errand.deadline_ms = clock_ms() + min(timeout_ms, servers->call_timeout_ms);
     return go_on;
 }
 
 /* DLOCK_LOST if the node or its session has gone. */
 static dlock_status step_end(step *step, int code, const char *reply)
 {
-    caller *caller = step->caller;
+    operation *op = step->op;
     const char *hosts = step->errand.servers->hosts;
-    caller_after(caller, step->text, code == ZOK ? reply : zerror(code));
+    operation_end_step(op, step->text, code == ZOK ? reply : zerror(code));
     if (code == ZOK)
         return DLOCK_OK;
     if (code == ZNONODE || code == ZSESSIONEXPIRED)
         return DLOCK_LOST;
     if (code == ZOPERATIONTIMEOUT || code == ZCONNECTIONLOSS)
-        CALLER_FAIL(caller, FAILURE_UNKNOWN, "ZooKeeper at %s did not answer in time", hosts);
+        OPERATION_FAIL(op, FAILURE_UNKNOWN, "ZooKeeper at %s did not answer in time", hosts);
     else
-        CALLER_FAIL(caller, FAILURE_REFUSED, "ZooKeeper at %s refused %s: %s", hosts, step->text,
-                    zerror(code));
+        OPERATION_FAIL(op, FAILURE_REFUSED, "ZooKeeper at %s refused %s: %s", hosts, step->text,
+                       zerror(code));
     return DLOCK_UNAVAILABLE;
 }
 
@@ -52,7 +52,7 @@ static zk_ticket *ticket_new(dlock_hold *hold)
     zk_ticket *ticket = malloc(sizeof *ticket);
     if (ticket == NULL)
         return NULL;
-    *ticket = (zk_ticket){.bell = &hold->caller->bell, .remove_at_ms = NEVER};
+    *ticket = (zk_ticket){.wakeup = &hold->op->wakeup, .remove_at_ms = NEVER};
     char uuid[UUID_STR_LEN];
     random_uuid(uuid);
     snprintf(ticket->prefix, sizeof ticket->prefix, "_c_%s-%s", uuid, MARK);
@@ -116,12 +116,11 @@ dlock_status queue_join(dlock_hold *hold, zk_ticket **joined)
 {
     zk_ticket *ticket = *joined = ticket_new(hold);
     if (ticket == NULL) {
-        CALLER_FAIL(hold->caller, FAILURE_NOT_SENT, "out of memory");
+        OPERATION_FAIL(hold->op, FAILURE_NOT_SENT, "out of memory");
         return DLOCK_UNAVAILABLE;
     }
     step step;
-    if (!step_begin(&step, hold, hold->caller, 0, "create",
-                    ZK_PATH(ticket->folder, ticket->prefix)))
+    if (!step_begin(&step, hold, hold->op, 0, "create", ZK_PATH(ticket->folder, ticket->prefix)))
         return DLOCK_UNAVAILABLE;
     int code = create(&step.errand, ticket);
     ticket->unanswered = code != ZOK;
@@ -156,8 +155,8 @@ static int find_ahead(zk_servers *servers, zk_ticket *ticket, const struct Strin
 
 static dlock_status lost_its_place(dlock_hold *hold)
 {
-    CALLER_FAIL(
-        hold->caller, FAILURE_NOT_SENT,
+    OPERATION_FAIL(
+        hold->op, FAILURE_NOT_SENT,
         "its place in ZooKeeper's queue has gone: the session ended, or the node was deleted");
     return DLOCK_UNAVAILABLE;
 }
@@ -165,7 +164,7 @@ static dlock_status lost_its_place(dlock_hold *hold)
 dlock_status queue_look(dlock_hold *hold, zk_ticket *ticket)
 {
     step step;
-    if (!step_begin(&step, hold, hold->caller, ticket->session, "ls", ticket->folder))
+    if (!step_begin(&step, hold, hold->op, ticket->session, "ls", ticket->folder))
         return DLOCK_UNAVAILABLE;
     int code = zk_call(&step.errand, ZK_CHILDREN, ticket->folder);
     int ahead = find_ahead(hold->servers, ticket, &step.errand.reply.children);
@@ -187,7 +186,7 @@ dlock_status queue_watch_ahead(dlock_hold *hold, zk_ticket *ticket)
 {
     const char *path = ZK_PATH(ticket->folder, ticket->ahead);
     step step;
-    if (!step_begin(&step, hold, hold->caller, ticket->session, "watch", path))
+    if (!step_begin(&step, hold, hold->op, ticket->session, "watch", path))
         return DLOCK_UNAVAILABLE;
     dlock_status status = step_end(&step, zk_call(&step.errand, ZK_WATCH, path), "watching");
     ticket->unanswered = status == DLOCK_UNAVAILABLE;
@@ -255,12 +254,13 @@ static dlock_status start_lease(dlock_hold *hold, const zk_ticket *ticket)
     if (!lives)
         return lost_its_place(hold);
     if (hold->lease_ms > session_ms && !hold->renewal.renews) {
-        CALLER_FAIL(hold->caller, FAILURE_NOT_SENT,
-                    "a lease of %s ms without renewal is longer than the ZooKeeper session's %s ms",
-                    DECIMAL(hold->lease_ms), DECIMAL(session_ms));
+        OPERATION_FAIL(
+            hold->op, FAILURE_NOT_SENT,
+            "a lease of %s ms without renewal is longer than the ZooKeeper session's %s ms",
+            DECIMAL(hold->lease_ms), DECIMAL(session_ms));
         return DLOCK_INVALID;
     }
-    hold->lease_ms = earlier(hold->lease_ms, session_ms);
+    hold->lease_ms = min(hold->lease_ms, session_ms);
     extend_lease(hold);
     return DLOCK_OK;
 }
@@ -283,7 +283,7 @@ int64_t queue_czxid(const dlock_hold *hold)
     return copy_ticket(hold).czxid;
 }
 
-dlock_status queue_renew(const dlock_hold *hold, caller *renewer)
+dlock_status queue_renew(const dlock_hold *hold, operation *renewer)
 {
     zk_ticket ticket = copy_ticket(hold);
     if (ticket.session == 0)
@@ -313,7 +313,7 @@ dlock_status queue_leave(dlock_hold *hold)
         return DLOCK_LOST;
     const char *path = ZK_PATH(ticket.folder, ticket.node);
     step step;
-    step_begin(&step, hold, hold->caller, ticket.session, "delete", path); /* Even if abandoned. */
+    step_begin(&step, hold, hold->op, ticket.session, "delete", path); /* Even if abandoned. */
     int code = zk_call(&step.errand, ZK_DELETE, path);
     dlock_status status = step_end(&step, code == ZNONODE && step.errand.resent ? ZOK : code, "OK");
     drop_ticket(hold, status == DLOCK_UNAVAILABLE);

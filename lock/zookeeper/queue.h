@@ -22,7 +22,7 @@ dlock_status queue_settle(dlock_hold *hold, zk_ticket *ticket, dlock_status stat
 /* The number of the transaction that created the hold's node. 0 if the lease has ended. */
 int64_t queue_czxid(const dlock_hold *hold);
 /* Asks whether the node is still there, and if so extends the lease. */
-dlock_status queue_renew(const dlock_hold *hold, caller *renewer);
+dlock_status queue_renew(const dlock_hold *hold, operation *renewer);
 /* ZooKeeper is not told the depth, so this only says whether the lock is still held. */
 dlock_status queue_set_depth(dlock_hold *hold);
 /* Deletes the node. If that fails, it is tried again for as long as the session lives. */

@@ -1,6 +1,6 @@
 #include "lock/zookeeper/session.h"
 
-#include "lock/redis/table.h"
+#include "common/collections.h"
 
 #include <limits.h>
 
@@ -16,8 +16,8 @@ bool zk_session_lives(const zk_servers *servers, int64_t number)
 static void wake_waiters(zk_servers *servers, const char *node)
 {
     for (zk_ticket *each = servers->tickets; each != NULL; each = each->next) {
-        if (each->bell != NULL && (node == NULL || strcmp(each->ahead, node) == 0))
-            bell_ring(each->bell);
+        if (each->wakeup != NULL && (node == NULL || strcmp(each->ahead, node) == 0))
+            event_signal(each->wakeup);
     }
 }
 
@@ -31,7 +31,7 @@ static void note_state(zk_session *session, int state)
     } else if (state == ZOO_EXPIRED_SESSION_STATE || state == ZOO_AUTH_FAILED_STATE) {
         session->ends_at_ms = 0;
     } else if (session->timeout_ms > 0) {
-        session->ends_at_ms = earlier(session->ends_at_ms, clock_ms() + session->timeout_ms);
+        session->ends_at_ms = min(session->ends_at_ms, clock_ms() + session->timeout_ms);
     }
 }
 
@@ -44,7 +44,7 @@ static void on_event(zhandle_t *handle, int type, int state, const char *path, v
         session->handle = handle; /* This can come before zookeeper_init2 has returned. */
         note_state(session, state);
         zk_wake_calls(session);
-        bell_ring(&servers->keeper_bell);
+        event_signal(&servers->keeper_wakeup);
     }
     wake_waiters(servers, type == ZOO_SESSION_EVENT ? NULL : basename(path));
     pthread_mutex_unlock(&servers->mutex);
@@ -71,7 +71,7 @@ static zk_session *open_session(zk_servers *servers)
     if (session == NULL)
         return NULL;
     *session = (zk_session){.servers = servers, .ends_at_ms = NEVER};
-    int timeout_ms = (int)earlier(servers->session_timeout_ms, INT_MAX / 2);
+    int timeout_ms = (int)min(servers->session_timeout_ms, INT_MAX / 2);
     zhandle_t *handle =
         zookeeper_init2(servers->hosts, on_event, timeout_ms, NULL, session, 0, say_nothing);
     if (handle == NULL) {

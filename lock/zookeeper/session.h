@@ -1,13 +1,13 @@
 /* A client's one ZooKeeper session, which is replaced whenever it ends, and calls on it. */
 #pragma once
 
-#include "lock/redis/url.h"
+#include "clients/redis/url.h"
 #include "lock/zookeeper/path.h"
 
 #define THREADED
 #include <zookeeper/zookeeper.h>
 
-enum { ZK_HOSTS_SIZE = URL_MOST_HOSTS * ADDRESS_TEXT_SIZE };
+enum { ZK_HOSTS_SIZE = URL_MAX_HOSTS * ADDRESS_TEXT_SIZE };
 
 typedef struct {
     struct zk_servers *servers;
@@ -29,7 +29,7 @@ typedef struct zk_ticket {
     bool unanswered; /* Its latest call failed. */
 
     /* Guarded by the servers' mutex. */
-    bell *bell; /* A waiter's. It rings when `ahead` goes, or the connection does. */
+    event *wakeup; /* A waiter's. It rings when `ahead` goes, or the connection does. */
     char ahead[ZK_NODE_SIZE];
     int64_t remove_at_ms; /* From then on the ticket is the keeper's, which deletes its node. */
     struct zk_ticket *prev, *next;
@@ -39,7 +39,7 @@ typedef struct zk_servers {
     char hosts[ZK_HOSTS_SIZE];
     int64_t call_timeout_ms, session_timeout_ms;
     pthread_t keeper;
-    bell keeper_bell;
+    event keeper_wakeup;
 
     pthread_mutex_t mutex; /* Guards all below, and the session's fields. */
     pthread_cond_t session_changed;

@@ -14,7 +14,7 @@ from pathlib import Path
 from contestants import Workload
 
 HERE = Path(__file__).parent
-PATIENCE_SECONDS = 120
+TIMEOUT_SECONDS = 120
 BUDGET = 10**12
 
 
@@ -58,7 +58,7 @@ def started(command: Sequence[str], ready: str) -> Iterator[tuple[int, str]]:
             command, stdin=subprocess.DEVNULL, stdout=log, stderr=log,
             env=environment) as child:
         try:
-            deadline = time.monotonic() + PATIENCE_SECONDS
+            deadline = time.monotonic() + TIMEOUT_SECONDS
             output = Path(log.name)
             while not (found := re.findall(ready, output.read_text())):
                 if child.poll() is not None or time.monotonic() > deadline:

@@ -5,7 +5,7 @@ import globals from 'globals';
 export default [
   js.configs.recommended,
   { rules: { eqeqeq: 'error', 'no-var': 'error', 'prefer-const': 'error' } },
-  { files: ['lab/web/**'], languageOptions: { globals: globals.browser } },
+  { files: ['lab/page/web/**'], languageOptions: { globals: globals.browser } },
   // A test runs in Node, and hands some of its functions to the page.
   { files: ['tests/**'], languageOptions: { globals: { ...globals.node, document: 'readonly' } } },
 ];

@@ -1,6 +1,6 @@
 #include "tests/chaos/audit.h"
 
-#include "tests/unit/support.h"
+#include "tests/support.h"
 
 #include <stdio.h>
 

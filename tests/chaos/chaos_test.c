@@ -6,18 +6,18 @@
  * CHAOS_SEED=N chooses another order, other victims and other amounts. */
 #include "tests/chaos/audit.h"
 #include "tests/chaos/proxy.h"
-#include "tests/unit/support.h"
+#include "tests/support.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 typedef struct {
-    child process;
+    process process;
     proxy *front, *back;
     char front_url[URL_SIZE];
 } node;
 
-static child redis;
+static process redis;
 static node nodes[2];
 static const char *const FRONT_URLS[] = {nodes[0].front_url, nodes[1].front_url, NULL};
 static clients *crowd;
@@ -70,29 +70,29 @@ static void cut_off_from_redis_in_mid_write(node *victim)
 static void kill_node_after_its_write(node *victim)
 {
     strike_write(victim, PROXY_SWALLOW_REPLY);
-    child_kill(&victim->process);
+    process_kill(&victim->process);
     clients_await_progress(crowd);
-    child_restart(&victim->process);
+    process_restart(&victim->process);
 }
 
 static void kill_node_and_deliver_its_write_late(node *victim)
 {
     strike_write(victim, PROXY_HOLD_REQUEST);
-    child_kill(&victim->process);
+    process_kill(&victim->process);
     clients_await_progress(crowd);
     proxy_resume(victim->back);
-    child_restart(&victim->process);
+    process_restart(&victim->process);
 }
 
 static void freeze_node_before_its_write(node *victim, bool put_meanwhile)
 {
     strike_write(victim, PROXY_HOLD_REQUEST);
-    child_freeze(&victim->process);
+    process_freeze(&victim->process);
     if (put_meanwhile)
         clients_grant(crowd, other_url(victim));
     clients_await_progress(crowd);
     proxy_resume(victim->back);
-    child_thaw(&victim->process);
+    process_thaw(&victim->process);
 }
 
 static void freeze_node(node *victim)
@@ -117,10 +117,10 @@ static void kill_redis_after_a_write(node *victim)
 {
     strike_write(victim, PROXY_SWALLOW_REPLY);
     int unavailable = crowd->heard[HEARD_UNAVAILABLE], unknown = crowd->heard[HEARD_UNKNOWN];
-    child_kill(&redis);
+    process_kill(&redis);
     assert_eventually(has_heard_since(HEARD_UNAVAILABLE, unavailable) ||
                       has_heard_since(HEARD_UNKNOWN, unknown));
-    child_restart(&redis);
+    process_restart(&redis);
 }
 
 typedef void fault(node *victim);
@@ -189,11 +189,11 @@ static void the_same_faults_and_audit_catch_none(void **state)
 static int start_servers(void **state)
 {
     (void)state;
-    child_start_redis(&redis, WORDS("--appendonly", "yes", "--appendfsync", "always"));
+    process_start_redis(&redis, ARGV("--appendonly", "yes", "--appendfsync", "always"));
     for (node *each = nodes; each < nodes + COUNT(nodes); each++) {
         each->back = proxy_open(redis.port);
-        child_start_node(&each->process, URL("redis://127.0.0.1:%d", proxy_port(each->back)),
-                         WORDS("--lease-ms", "300", "--wait-ms", "100", "--log", "off"));
+        process_start_node(&each->process, URL("redis://127.0.0.1:%d", proxy_port(each->back)),
+                           ARGV("--lease-ms", "300", "--wait-ms", "100", "--log", "off"));
         each->front = proxy_open(each->process.port);
         url_format(each->front_url, "http://127.0.0.1:%d", proxy_port(each->front));
     }
@@ -206,11 +206,11 @@ static int stop_servers(void **state)
     clients_close(crowd);
     crowd = NULL;
     for (node *each = nodes; each < nodes + COUNT(nodes); each++) {
-        child_close(&each->process);
+        process_close(&each->process);
         proxy_close(each->front);
         proxy_close(each->back);
     }
-    child_close(&redis);
+    process_close(&redis);
     return 0;
 }
 
@@ -219,7 +219,7 @@ int main(void)
     const char *chosen = getenv("CHAOS_SEED");
     if (chosen != NULL)
         seed = (unsigned)strtoul(chosen, NULL, 10);
-    open_test_rig();
+    open_test_harness();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(every_idempotent_variant_keeps_exact_books, start_servers,
                                         stop_servers),

@@ -1,12 +1,12 @@
 #include "tests/chaos/clients.h"
 
-#include "tests/unit/support.h"
+#include "tests/support.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 enum {
-    LARGEST_SMALL_CLAIM = 100,
+    MAX_SMALL_CLAIM = 100,
     LARGE_CLAIMS_PER_GRANT = 20, /* At least. */
     FIRST_TIMEOUT_MS = 250,      /* It grows, so that a slow machine still gets its answers. */
     RETRY_PAUSE_MS = 5,
@@ -37,7 +37,7 @@ static heard understand(const http_call *call)
     return HEARD_NONSENSE;
 }
 
-static const char *any_node(words nodes, unsigned *seed)
+static const char *any_node(string_list nodes, unsigned *seed)
 {
     int count = 1;
     while (nodes[count] != NULL)
@@ -50,7 +50,7 @@ static heard attempt(const clients_options *options, const told_claim *claim, ht
 {
     http_prepare(call, "POST", URL("%s/reimbursement?variant=%s", node, options->variant),
                  URL("{\"kmcode\": \"%s\", \"jine\": %s}", options->kmcode, DECIMAL(claim->jine)),
-                 WORDS(options->keyed ? URL("Idempotency-Key: %s", claim->key) : NULL));
+                 ARGV(options->keyed ? URL("Idempotency-Key: %s", claim->key) : NULL));
     curl_easy_setopt(call->easy, CURLOPT_TIMEOUT_MS, timeout_ms);
     /* When a connection that it has reused dies, libcurl sends the request again, unasked. */
     curl_easy_setopt(call->easy, CURLOPT_FORBID_REUSE, 1L);
@@ -84,13 +84,13 @@ static void *claim_until_refused(void *argument)
     unsigned seed = clients->options.seed * CLIENT_COUNT + (unsigned)clients->next_number++;
     http_call call = {0};
     for (bool refused = false; !refused && !clients->closing;) {
-        told_claim *claim = rig_allocate(1, sizeof *claim);
+        told_claim *claim = harness_allocate(1, sizeof *claim);
         if (clients->options.keyed)
             random_uuid(claim->key);
         claim->grant = clients->grants[clients->grant_count - 1];
-        claim->jine = 1 + rand_r(&seed) % LARGEST_SMALL_CLAIM;
+        claim->jine = 1 + rand_r(&seed) % MAX_SMALL_CLAIM;
         if (clients->finishing)
-            claim->jine *= claim->grant / LARGEST_SMALL_CLAIM / LARGE_CLAIMS_PER_GRANT;
+            claim->jine *= claim->grant / MAX_SMALL_CLAIM / LARGE_CLAIMS_PER_GRANT;
         settle(clients, claim, &call, &seed);
         refused = claim->last == HEARD_INSUFFICIENT;
         claim->next = atomic_exchange(&clients->claims, claim);
@@ -102,8 +102,8 @@ static void *claim_until_refused(void *argument)
 
 void clients_grant(clients *clients, const char *node)
 {
-    assert_true(clients->grant_count < MOST_GRANTS);
-    int64_t grant = (MOST_GRANTS - clients->grant_count) * GRANT_STEP;
+    assert_true(clients->grant_count < MAX_GRANTS);
+    int64_t grant = (MAX_GRANTS - clients->grant_count) * GRANT_STEP;
     http_call call = {0};
     assert_eventually(http_ask(&call, "PUT", URL("%s/budgets/%s", node, clients->options.kmcode),
                                URL("{\"jine\": %s}", DECIMAL(grant))));
@@ -114,13 +114,13 @@ void clients_grant(clients *clients, const char *node)
 
 clients *clients_start(clients_options options)
 {
-    clients *clients = rig_allocate(1, sizeof *clients);
+    clients *clients = harness_allocate(1, sizeof *clients);
     clients->options = options;
     clients_grant(clients, options.nodes[0]);
     clients->running = CLIENT_COUNT;
     for (int i = 0; i < CLIENT_COUNT; i++) {
         if (!thread_start(&clients->threads[i], claim_until_refused, clients))
-            rig_fail("cannot start a thread");
+            harness_fail("cannot start a thread");
     }
     return clients;
 }

@@ -2,11 +2,11 @@
  * They know the nodes' URLs, and nothing of what stands behind them. */
 #pragma once
 
-#include "lab/rig/http.h"
+#include "lab/http.h"
 
 #include <stdatomic.h>
 
-enum { CLIENT_COUNT = 8, MOST_GRANTS = 64, CLAIM_ID_SIZE = 64 };
+enum { CLIENT_COUNT = 8, MAX_GRANTS = 64, CLAIM_ID_SIZE = 64 };
 
 typedef enum {
     HEARD_APPROVED,
@@ -34,7 +34,7 @@ typedef struct told_claim {
 
 /* What these point to must last until clients_close. */
 typedef struct {
-    words nodes; /* Each attempt goes to any of these URLs. */
+    string_list nodes; /* Each attempt goes to any of these URLs. */
     const char *variant, *kmcode;
     bool keyed; /* Without keys, a claim in doubt is left so: to send it again might pay twice. */
     unsigned seed;
@@ -43,7 +43,7 @@ typedef struct {
 typedef struct {
     clients_options options;
     atomic_int heard[HEARD_COUNT]; /* Attempts so far, by their answer. */
-    int64_t grants[MOST_GRANTS];   /* Each is far below the last, so a balance shows its period. */
+    int64_t grants[MAX_GRANTS];    /* Each is far below the last, so a balance shows its period. */
     atomic_int grant_count;
     _Atomic(told_claim *) claims; /* Those that have ended, in no order. */
 

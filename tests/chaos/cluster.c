@@ -1,8 +1,8 @@
 #include "tests/chaos/cluster.h"
 
-#include "lab/rig/ask.h"
-#include "lab/rig/http.h"
-#include "lock/redis/cluster.h"
+#include "clients/redis/cluster.h"
+#include "lab/http.h"
+#include "lab/processes/ask.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -13,7 +13,7 @@ enum { NODE_COUNT = 2 * SHARD_COUNT, KEYS_PER_MOVE = 200, MIGRATE_WORDS = 7 };
 /* Long while nothing is meant to fail, since a busy machine looks like a dead node. */
 static const char PATIENT_MS[] = "600000", HASTY_MS[] = "700";
 
-static child *node_at(cluster *cluster, int index)
+static process *node_at(cluster *cluster, int index)
 {
     shard *shard = &cluster->shards[index / 2];
     return index % 2 == 0 ? &shard->first : &shard->pair.second;
@@ -24,7 +24,7 @@ static int *bus_port_at(cluster *cluster, int index)
     return &cluster->shards[index / 2].bus_ports[index % 2];
 }
 
-static void tell(const child *node, words command)
+static void tell(const process *node, string_list command)
 {
     await_reply(node, command, "OK");
 }
@@ -33,24 +33,24 @@ static void set_node_timeout(cluster *cluster, const char *timeout_ms)
 {
     for (int i = 0; i < NODE_COUNT; i++) {
         if (node_at(cluster, i)->pid != 0)
-            tell(node_at(cluster, i), WORDS("CONFIG", "SET", "cluster-node-timeout", timeout_ms));
+            tell(node_at(cluster, i), ARGV("CONFIG", "SET", "cluster-node-timeout", timeout_ms));
     }
 }
 
 static void await_agreement(cluster *cluster)
 {
     for (int i = 0; i < NODE_COUNT; i++) {
-        await_reply(node_at(cluster, i), WORDS("CLUSTER", "INFO"), "cluster_known_nodes:6");
-        await_reply(node_at(cluster, i), WORDS("CLUSTER", "INFO"), "cluster_state:ok");
+        await_reply(node_at(cluster, i), ARGV("CLUSTER", "INFO"), "cluster_known_nodes:6");
+        await_reply(node_at(cluster, i), ARGV("CLUSTER", "INFO"), "cluster_state:ok");
     }
 }
 
 bool cluster_can_open(void)
 {
-    child probe = {0};
-    child_start_redis(&probe, WORDS(NULL));
+    process probe = {0};
+    process_start_redis(&probe, ARGV(NULL));
     bool can = strstr(ASK_REDIS(&probe, "CONFIG", "GET", "cluster-port"), "cluster-port") != NULL;
-    child_close(&probe);
+    process_close(&probe);
     return can;
 }
 
@@ -58,28 +58,28 @@ void cluster_open(cluster *cluster)
 {
     for (int i = 0; i < NODE_COUNT; i++) {
         *bus_port_at(cluster, i) = port_reserve(&cluster->shards[i / 2].bus_reservations[i % 2]);
-        child_start_redis(
+        process_start_redis(
             node_at(cluster, i),
-            WORDS("--cluster-enabled", "yes", "--cluster-port", DECIMAL(*bus_port_at(cluster, i)),
-                  "--cluster-node-timeout", PATIENT_MS, "--cluster-replica-validity-factor", "0",
-                  "--cluster-allow-replica-migration", "no", "--repl-diskless-sync-delay", "0"));
-        tell(node_at(cluster, i), WORDS("CLUSTER", "SET-CONFIG-EPOCH", DECIMAL(i + 1)));
+            ARGV("--cluster-enabled", "yes", "--cluster-port", DECIMAL(*bus_port_at(cluster, i)),
+                 "--cluster-node-timeout", PATIENT_MS, "--cluster-replica-validity-factor", "0",
+                 "--cluster-allow-replica-migration", "no", "--repl-diskless-sync-delay", "0"));
+        tell(node_at(cluster, i), ARGV("CLUSTER", "SET-CONFIG-EPOCH", DECIMAL(i + 1)));
     }
     for (int i = 0; i < SHARD_COUNT; i++)
         tell(&cluster->shards[i].first,
-             WORDS("CLUSTER", "ADDSLOTSRANGE", DECIMAL(i * CLUSTER_SLOT_COUNT / SHARD_COUNT),
-                   DECIMAL((i + 1) * CLUSTER_SLOT_COUNT / SHARD_COUNT - 1)));
+             ARGV("CLUSTER", "ADDSLOTSRANGE", DECIMAL(i * CLUSTER_SLOT_COUNT / SHARD_COUNT),
+                  DECIMAL((i + 1) * CLUSTER_SLOT_COUNT / SHARD_COUNT - 1)));
     for (int i = 0; i < NODE_COUNT; i++) {
         for (int other = 0; other < i; other++)
             tell(node_at(cluster, i),
-                 WORDS("CLUSTER", "MEET", "127.0.0.1", DECIMAL(node_at(cluster, other)->port),
-                       DECIMAL(*bus_port_at(cluster, other))));
+                 ARGV("CLUSTER", "MEET", "127.0.0.1", DECIMAL(node_at(cluster, other)->port),
+                      DECIMAL(*bus_port_at(cluster, other))));
     }
     for (shard *each = cluster->shards; each < cluster->shards + SHARD_COUNT; each++) {
         each->pair.master = &each->first;
         each->pair.replica = &each->pair.second;
         tell(each->pair.replica,
-             WORDS("CLUSTER", "REPLICATE", ASK_REDIS(&each->first, "CLUSTER", "MYID")));
+             ARGV("CLUSTER", "REPLICATE", ASK_REDIS(&each->first, "CLUSTER", "MYID")));
     }
     for (shard *each = cluster->shards; each < cluster->shards + SHARD_COUNT; each++)
         await_replica(each->pair.master);
@@ -91,7 +91,7 @@ void cluster_open(cluster *cluster)
 void cluster_close(cluster *cluster)
 {
     for (int i = 0; i < NODE_COUNT; i++) {
-        child_close(node_at(cluster, i));
+        process_close(node_at(cluster, i));
         close(cluster->shards[i / 2].bus_reservations[i % 2]);
     }
 }
@@ -103,7 +103,7 @@ shard *cluster_shard_of(cluster *cluster, const char *key)
         if (strstr(reply, "(error)") == NULL || strstr(reply, "ASK ") != NULL)
             return each;
     }
-    rig_fail("no master has the slot of %s", key);
+    harness_fail("no master has the slot of %s", key);
 }
 
 shard *cluster_other_shard(cluster *cluster, const char *key)
@@ -111,26 +111,26 @@ shard *cluster_other_shard(cluster *cluster, const char *key)
     return &cluster->shards[(cluster_shard_of(cluster, key) - cluster->shards + 1) % SHARD_COUNT];
 }
 
-static void set_slot(const child *node, const char *key, const char *state, const child *named)
+static void set_slot(const process *node, const char *key, const char *state, const process *named)
 {
-    tell(node, WORDS("CLUSTER", "SETSLOT", ASK_REDIS(node, "CLUSTER", "KEYSLOT", key), state,
-                     ASK_REDIS(named, "CLUSTER", "MYID")));
+    tell(node, ARGV("CLUSTER", "SETSLOT", ASK_REDIS(node, "CLUSTER", "KEYSLOT", key), state,
+                    ASK_REDIS(named, "CLUSTER", "MYID")));
 }
 
 void cluster_begin_move(cluster *cluster, const char *key, shard *to)
 {
-    const child *source = cluster_shard_of(cluster, key)->pair.master;
+    const process *source = cluster_shard_of(cluster, key)->pair.master;
     set_slot(to->pair.master, key, "IMPORTING", source);
     set_slot(source, key, "MIGRATING", to->pair.master);
 }
 
-static void move_keys(const child *source, const child *target, const char *slot)
+static void move_keys(const process *source, const process *target, const char *slot)
 {
     redis_client *redis = connect_to(source);
-    caller lister = {0}, mover = {0};
+    operation lister = {0}, mover = {0};
     for (const redisReply *keys; (keys = redis_command(redis, &lister,
-                                                       WORDS("CLUSTER", "GETKEYSINSLOT", slot,
-                                                             DECIMAL(KEYS_PER_MOVE)))) != NULL &&
+                                                       ARGV("CLUSTER", "GETKEYSINSLOT", slot,
+                                                            DECIMAL(KEYS_PER_MOVE)))) != NULL &&
                                  keys->elements > 0;) {
         const char *command[MIGRATE_WORDS + KEYS_PER_MOVE + 1] = {
             "MIGRATE", "127.0.0.1", DECIMAL(target->port), "", "0", DECIMAL(LAB_TIMEOUT_MS),
@@ -138,7 +138,7 @@ static void move_keys(const child *source, const child *target, const char *slot
         for (size_t i = 0; i < keys->elements; i++)
             command[MIGRATE_WORDS + i] = keys->element[i]->str;
         if (redis_command(redis, &mover, command) == NULL)
-            rig_fail("%s", mover.error);
+            harness_fail("%s", mover.error);
     }
     caller_close(&lister);
     caller_close(&mover);
@@ -147,25 +147,25 @@ static void move_keys(const child *source, const child *target, const char *slot
 
 void cluster_finish_move(cluster *cluster, const char *key, shard *to)
 {
-    const child *source = cluster_shard_of(cluster, key)->pair.master;
+    const process *source = cluster_shard_of(cluster, key)->pair.master;
     move_keys(source, to->pair.master, ASK_REDIS(source, "CLUSTER", "KEYSLOT", key));
     set_slot(to->pair.master, key, "NODE", to->pair.master);
     for (shard *each = cluster->shards; each < cluster->shards + SHARD_COUNT; each++)
         set_slot(each->pair.master, key, "NODE", to->pair.master);
     /* A replica that has not heard of the move would give the slot up in a failover. */
-    await_reply(to->pair.replica, WORDS("EXISTS", key), URL(":%d)", to->pair.master->port));
+    await_reply(to->pair.replica, ARGV("EXISTS", key), URL(":%d)", to->pair.master->port));
 }
 
 void cluster_fail_over(cluster *cluster, shard *victim)
 {
-    child *dead = victim->pair.master;
-    child_kill(dead);
+    process *dead = victim->pair.master;
+    process_kill(dead);
     set_node_timeout(cluster, HASTY_MS);
-    await_reply(victim->pair.replica, WORDS("ROLE"), "master");
+    await_reply(victim->pair.replica, ARGV("ROLE"), "master");
     set_node_timeout(cluster, PATIENT_MS);
     victim->pair.master = victim->pair.replica;
     victim->pair.replica = dead;
-    child_restart(dead);
+    process_restart(dead);
     await_replica(victim->pair.master);
     await_agreement(cluster);
 }

@@ -1,12 +1,12 @@
 /* A real Redis Cluster: three masters, each with one replica. */
 #pragma once
 
-#include "lab/rig/replication.h"
+#include "lab/processes/replication.h"
 
 enum { SHARD_COUNT = 3 };
 
 typedef struct {
-    child first;
+    process first;
     replication pair; /* Without a Sentinel. */
     int bus_ports[2], bus_reservations[2];
 } shard;
@@ -14,7 +14,7 @@ typedef struct {
 /* Starts as all zeroes. */
 typedef struct {
     shard shards[SHARD_COUNT];
-    char url[2 * CHILD_URL_SIZE]; /* It names the first master alone. */
+    char url[2 * PROCESS_URL_SIZE]; /* It names the first master alone. */
 } cluster;
 
 /* Before version 7, Redis cannot be given a free port for the Cluster's bus. */

@@ -1,30 +1,30 @@
 #include "tests/chaos/load.h"
 
 #include "tests/chaos/audit.h"
-#include "tests/unit/support.h"
+#include "tests/support.h"
 
-enum { MOST_CROWDS = 8 };
+enum { MAX_CROWDS = 8 };
 
-static child nodes[2];
+static process nodes[2];
 static const char *const URLS[] = {nodes[0].url, nodes[1].url, NULL};
 static http_call variants;
-static const char *names[MOST_CROWDS + 1];
-static clients *crowds[MOST_CROWDS + 1];
+static const char *names[MAX_CROWDS + 1];
+static clients *crowds[MAX_CROWDS + 1];
 
 void load_start(const char *redis_url)
 {
     for (size_t i = 0; i < COUNT(nodes); i++)
-        child_start_node(&nodes[i], redis_url,
-                         WORDS("--min-replicas", "1", "--redis-timeout-ms", "600", "--lease-ms",
-                               "1000", "--wait-ms", "200", "--log", "off"));
-    size_t count = idempotent_variants(&variants, nodes[0].url, names, MOST_CROWDS);
+        process_start_node(&nodes[i], redis_url,
+                           ARGV("--min-replicas", "1", "--redis-timeout-ms", "600", "--lease-ms",
+                                "1000", "--wait-ms", "200", "--log", "off"));
+    size_t count = idempotent_variants(&variants, nodes[0].url, names, MAX_CROWDS);
     for (size_t i = 0; i < count; i++)
         crowds[i] = clients_start((clients_options){
             .nodes = URLS, .variant = names[i], .kmcode = names[i], .keyed = true, .seed = 1});
     load_await_progress();
 }
 
-words load_accounts(void)
+string_list load_accounts(void)
 {
     return names;
 }
@@ -66,6 +66,6 @@ void load_close(void)
     for (clients **each = crowds; *each != NULL; *each++ = NULL)
         clients_close(*each);
     for (size_t i = 0; i < COUNT(nodes); i++)
-        child_close(&nodes[i]);
+        process_close(&nodes[i]);
     http_close(&variants);
 }

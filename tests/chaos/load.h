@@ -6,7 +6,7 @@
 
 void load_start(const char *redis_url);
 /* NULL-terminated. */
-words load_accounts(void);
+string_list load_accounts(void);
 /* Returns once every variant has been paid again. */
 void load_await_progress(void);
 /* Returns once a debit that nobody confirmed has been answered `unknown`. */

@@ -1,7 +1,7 @@
 #include "tests/chaos/proxy.h"
 
-#include "lab/rig/child.h"
-#include "lock/redis/threads.h"
+#include "common/thread.h"
+#include "lab/processes/process.h"
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -11,7 +11,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-enum { MOST_PAIRS = 128, CHUNK_SIZE = 16 * 1024 };
+enum { MAX_PAIRS = 128, CHUNK_SIZE = 16 * 1024 };
 
 /* A client's connection, and the one to the server that was opened for it. */
 typedef struct {
@@ -27,7 +27,7 @@ struct proxy {
     pthread_mutex_t mutex; /* Guards all below. */
     proxy_fault fault;
     bool armed, struck, stalled, closing;
-    pair pairs[MOST_PAIRS];
+    pair pairs[MAX_PAIRS];
 };
 
 static void close_pair(pair *pair)
@@ -44,14 +44,14 @@ static void accept_client(proxy *proxy)
         return;
     pair *pair = proxy->pairs;
     while (pair->state != UNUSED) {
-        if (++pair == proxy->pairs + MOST_PAIRS)
-            rig_fail("a proxy takes %d connections at most", MOST_PAIRS);
+        if (++pair == proxy->pairs + MAX_PAIRS)
+            harness_fail("a proxy takes %d connections at most", MAX_PAIRS);
     }
     pair->state = OPEN;
     pair->client = client;
     pair->server = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
     if (pair->server < 0)
-        rig_fail("a proxy is out of sockets");
+        harness_fail("a proxy is out of sockets");
     setsockopt(pair->client, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     setsockopt(pair->server, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     struct sockaddr_in address = {.sin_family = AF_INET,
@@ -110,7 +110,7 @@ static void pass_reply(proxy *proxy, pair *pair)
         send(pair->client, reply, (size_t)length, MSG_NOSIGNAL);
 }
 
-enum { WAKE, LISTENER, FIRST_PAIR, SOURCE_COUNT = FIRST_PAIR + 2 * MOST_PAIRS };
+enum { WAKE, LISTENER, FIRST_PAIR, SOURCE_COUNT = FIRST_PAIR + 2 * MAX_PAIRS };
 
 static struct pollfd source(int fd, bool wanted)
 {
@@ -121,7 +121,7 @@ static void list_sources(const proxy *proxy, struct pollfd *sources)
 {
     sources[WAKE] = source(proxy->wake_fd, true);
     sources[LISTENER] = source(proxy->listener, !proxy->stalled);
-    for (int i = 0; i < MOST_PAIRS; i++) {
+    for (int i = 0; i < MAX_PAIRS; i++) {
         const pair *pair = &proxy->pairs[i];
         bool live = !proxy->stalled && pair->state != UNUSED && pair->state != HOLDING;
         /* A client that leaves early must not end the wait for the reply that is to be lost. */
@@ -133,7 +133,7 @@ static void list_sources(const proxy *proxy, struct pollfd *sources)
 
 static void serve_sources(proxy *proxy, const struct pollfd *sources)
 {
-    for (int i = 0; i < MOST_PAIRS; i++) {
+    for (int i = 0; i < MAX_PAIRS; i++) {
         if (sources[FIRST_PAIR + 2 * i + 1].revents != 0)
             pass_reply(proxy, &proxy->pairs[i]);
         else if (sources[FIRST_PAIR + 2 * i].revents != 0)
@@ -164,13 +164,13 @@ static void *run(void *argument)
 
 proxy *proxy_open(int server_port)
 {
-    proxy *proxy = rig_allocate(1, sizeof *proxy);
+    proxy *proxy = harness_allocate(1, sizeof *proxy);
     proxy->server_port = server_port;
     proxy->port = port_reserve(&proxy->listener);
     proxy->wake_fd = eventfd(0, EFD_CLOEXEC);
     pthread_mutex_init(&proxy->mutex, NULL);
-    if (listen(proxy->listener, MOST_PAIRS) != 0 || !thread_start(&proxy->thread, run, proxy))
-        rig_fail("cannot start a proxy");
+    if (listen(proxy->listener, MAX_PAIRS) != 0 || !thread_start(&proxy->thread, run, proxy))
+        harness_fail("cannot start a proxy");
     return proxy;
 }
 
@@ -186,7 +186,7 @@ void proxy_close(proxy *proxy)
     proxy->closing = true;
     unlock_and_wake(proxy);
     pthread_join(proxy->thread, NULL);
-    for (pair *each = proxy->pairs; each < proxy->pairs + MOST_PAIRS; each++) {
+    for (pair *each = proxy->pairs; each < proxy->pairs + MAX_PAIRS; each++) {
         if (each->state != UNUSED)
             close_pair(each);
     }
@@ -229,7 +229,7 @@ void proxy_resume(proxy *proxy)
 {
     pthread_mutex_lock(&proxy->mutex);
     proxy->stalled = false;
-    for (pair *each = proxy->pairs; each < proxy->pairs + MOST_PAIRS; each++) {
+    for (pair *each = proxy->pairs; each < proxy->pairs + MAX_PAIRS; each++) {
         if (each->state == HOLDING) {
             deliver_request(each);
             each->state = OPEN;
@@ -241,7 +241,7 @@ void proxy_resume(proxy *proxy)
 void proxy_cut(proxy *proxy)
 {
     pthread_mutex_lock(&proxy->mutex);
-    for (pair *each = proxy->pairs; each < proxy->pairs + MOST_PAIRS; each++) {
+    for (pair *each = proxy->pairs; each < proxy->pairs + MAX_PAIRS; each++) {
         if (each->state != UNUSED) {
             shutdown(each->client, SHUT_RDWR);
             shutdown(each->server, SHUT_RDWR);

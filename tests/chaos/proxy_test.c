@@ -1,7 +1,7 @@
 /* Each fault of the proxy, and what the Redis client makes of it. */
-#include "lab/rig/http.h"
+#include "lab/http.h"
 #include "tests/chaos/proxy.h"
-#include "tests/unit/support.h"
+#include "tests/support.h"
 
 enum { SHORT_TIMEOUT_MS = 50 };
 
@@ -14,9 +14,9 @@ static int set_up(void **state)
     between = proxy_open(test_redis.port);
     char error[MESSAGE_SIZE];
     proxied = redis_open(&(redis_options){.url = URL("redis://127.0.0.1:%d", proxy_port(between)),
-                                          .timeout_ms = PATIENCE_MS},
+                                          .timeout_ms = TIMEOUT_MS},
                          error);
-    return redis_command(proxied, &test_caller, WORDS("SET", "n", "0")) == NULL;
+    return redis_command(proxied, &test_op, ARGV("SET", "n", "0")) == NULL;
 }
 
 static int tear_down(void **state)
@@ -29,9 +29,9 @@ static int tear_down(void **state)
 /* The new count, or 0 if the outcome is unknown. */
 static int64_t count_up(int64_t timeout_ms)
 {
-    test_caller.timeout_ms = timeout_ms;
-    const redisReply *reply = redis_command(proxied, &test_caller, WORDS("INCR", "n"));
-    assert_int_equal(test_caller.failure, reply != NULL ? FAILURE_NONE : FAILURE_UNKNOWN);
+    test_op.timeout_ms = timeout_ms;
+    const redisReply *reply = redis_command(proxied, &test_op, ARGV("INCR", "n"));
+    assert_int_equal(test_op.failure, reply != NULL ? FAILURE_NONE : FAILURE_UNKNOWN);
     return reply != NULL ? reply->integer : 0;
 }
 
@@ -39,12 +39,12 @@ static void a_dropped_reply_is_unknown_and_its_command_ran_once(void **state)
 {
     (void)state;
     proxy_arm(between, (proxy_fault){PROXY_DROP_REPLY, .containing = "INCR", .skip = 1});
-    assert_non_null(redis_command(proxied, &test_caller, WORDS("PING")));
-    assert_int_equal(count_up(PATIENCE_MS), 1);
+    assert_non_null(redis_command(proxied, &test_op, ARGV("PING")));
+    assert_int_equal(count_up(TIMEOUT_MS), 1);
     assert_false(proxy_has_struck(between));
-    assert_int_equal(count_up(PATIENCE_MS), 0);
+    assert_int_equal(count_up(TIMEOUT_MS), 0);
     assert_true(proxy_has_struck(between));
-    assert_int_equal(count_up(PATIENCE_MS), 3);
+    assert_int_equal(count_up(TIMEOUT_MS), 3);
 }
 
 static void a_swallowed_reply_ran_and_a_swallowed_request_did_not(void **state)
@@ -53,11 +53,11 @@ static void a_swallowed_reply_ran_and_a_swallowed_request_did_not(void **state)
     proxy_arm(between, (proxy_fault){.action = PROXY_SWALLOW_REPLY});
     assert_int_equal(count_up(SHORT_TIMEOUT_MS), 0);
     assert_eventually(proxy_has_struck(between));
-    assert_int_equal(count_up(PATIENCE_MS), 2);
+    assert_int_equal(count_up(TIMEOUT_MS), 2);
     proxy_arm(between, (proxy_fault){.action = PROXY_SWALLOW_REQUEST});
     assert_int_equal(count_up(SHORT_TIMEOUT_MS), 0);
     assert_eventually(proxy_has_struck(between));
-    assert_int_equal(count_up(PATIENCE_MS), 3);
+    assert_int_equal(count_up(TIMEOUT_MS), 3);
 }
 
 static void a_held_request_is_overtaken_and_still_arrives(void **state)
@@ -66,7 +66,7 @@ static void a_held_request_is_overtaken_and_still_arrives(void **state)
     proxy_arm(between, (proxy_fault){.action = PROXY_HOLD_REQUEST});
     assert_int_equal(count_up(SHORT_TIMEOUT_MS), 0);
     assert_eventually(proxy_has_struck(between));
-    assert_int_equal(count_up(PATIENCE_MS), 1);
+    assert_int_equal(count_up(TIMEOUT_MS), 1);
     proxy_resume(between);
     assert_eventually(strcmp(ASK("GET", "n"), "2") == 0);
 }
@@ -79,10 +79,10 @@ static void a_stall_loses_nothing_and_a_cut_is_mended(void **state)
     assert_string_equal(ASK("GET", "n"), "0");
     proxy_resume(between);
     assert_eventually(strcmp(ASK("GET", "n"), "1") == 0);
-    assert_int_equal(count_up(PATIENCE_MS), 2);
+    assert_int_equal(count_up(TIMEOUT_MS), 2);
     proxy_cut(between);
     assert_eventually(strstr(ASK("INFO", "clients"), "connected_clients:1\r"));
-    assert_int_equal(count_up(PATIENCE_MS), 3);
+    assert_int_equal(count_up(TIMEOUT_MS), 3);
 }
 
 #define test_with_proxy(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)

@@ -5,22 +5,22 @@
 static pthread_t thread;
 static atomic_bool granted;
 
-dlock_hold *take_watchdog(const char *name, caller *caller)
+dlock_hold *take_watchdog(const char *name, operation *op)
 {
     dlock_hold *hold = NULL;
     hold_acquire(test_client, kind_find("watchdog"), name,
-                 &(dlock_options){.wait_ms = DLOCK_FOREVER}, caller, &hold);
+                 &(dlock_options){.wait_ms = DLOCK_FOREVER}, op, &hold);
     return hold;
 }
 
 static void *wait_and_release(void *name)
 {
-    caller caller = {0};
-    dlock_hold *hold = take_watchdog(name, &caller);
+    operation op = {0};
+    dlock_hold *hold = take_watchdog(name, &op);
     if (hold == NULL)
-        printf("# the waiter gave up: %s\n", caller.error);
-    granted = hold != NULL && hold_release(hold, &caller) == DLOCK_OK;
-    caller_close(&caller);
+        printf("# the waiter gave up: %s\n", op.error);
+    granted = hold != NULL && hold_release(hold, &op) == DLOCK_OK;
+    caller_close(&op);
     return NULL;
 }
 

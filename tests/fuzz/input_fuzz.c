@@ -4,7 +4,7 @@
 #include "api/idempotency_key.h"
 #include "api/request.h"
 #include "api/unicode.h"
-#include "lock/redis/url.h"
+#include "clients/redis/url.h"
 #include "service/ledger.h"
 
 #undef NDEBUG
@@ -39,7 +39,7 @@ static const char *percent_encode(const char *text, char *encoded)
 static void check_kmcode(const char *kmcode)
 {
     assert(accepted(kmcode_check(kmcode, error)));
-    assert(strlen(kmcode) <= MOST_KMCODE_BYTES && strpbrk(kmcode, ":/{}\t\r\n") == NULL);
+    assert(strlen(kmcode) <= MAX_KMCODE_BYTES && strpbrk(kmcode, ":/{}\t\r\n") == NULL);
     char path[SEGMENT_SIZE];
     char decoded[SEGMENT_SIZE];
     percent_encode(kmcode, path);
@@ -49,7 +49,7 @@ static void check_kmcode(const char *kmcode)
 
 static void check_jine(const field *field, int64_t jine)
 {
-    assert(jine >= 1 && jine <= MOST_JINE);
+    assert(jine >= 1 && jine <= MAX_JINE);
     for (const char *at = field->text; *at != '\0'; at++) {
         if ((unsigned char)*at >= 0x80)
             return; /* Full-width digits, which strtold does not know. */
@@ -148,14 +148,14 @@ static void read_url(const char *text)
     assert(strstr(error, SECRET) == NULL);
     if (!accepted(good))
         return;
-    assert(url.host_count >= 1 && url.host_count <= URL_MOST_HOSTS && url.login.database >= 0);
+    assert(url.host_count >= 1 && url.host_count <= URL_MAX_HOSTS && url.login.database >= 0);
     assert(url.topology != URL_SINGLE || url.host_count == 1);
     assert((url.topology == URL_SENTINEL) == (url.master_name[0] != '\0'));
-    for (const redis_address *each = url.hosts; each < url.hosts + url.host_count; each++) {
+    for (const net_address *each = url.hosts; each < url.hosts + url.host_count; each++) {
         assert(each->host[0] != '\0' && each->port >= 0 && each->port <= UINT16_MAX);
-        redis_address again;
+        net_address again;
         assert(each->port == 0 ||
-               (redis_address_parse(ADDRESS_TEXT(each), 0, &again) && again.port == each->port &&
+               (address_parse(ADDRESS_TEXT(each), 0, &again) && again.port == each->port &&
                 strcmp(again.host, each->host) == 0));
     }
 }
@@ -166,8 +166,8 @@ static void read_password(const char *password)
     if (strlen(password) >= URL_PART_SIZE)
         return;
     char encoded[3 * URL_PART_SIZE];
-    words spellings = WORDS(percent_encode(password, encoded), password);
-    for (words spelling = spellings; *spelling != NULL; spelling++) {
+    string_list spellings = ARGV(percent_encode(password, encoded), password);
+    for (string_list spelling = spellings; *spelling != NULL; spelling++) {
         char text[4 * URL_PART_SIZE];
         snprintf(text, sizeof text, "redis://user:%s@host:7/3", *spelling);
         redis_url url;

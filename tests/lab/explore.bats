@@ -38,7 +38,7 @@ load lab
 
 @test "it finds that a fence at the write alone is not enough" {
     copy_source
-    cp "$BATS_TEST_DIRNAME"/weak_fence/*.lua "$COPY/service/lua"
+    cp "$BATS_TEST_DIRNAME"/weak_fence/*.lua "$COPY/service/redis/lua"
     build_copy
     lab_succeeds scenario frozen --variant fenced --json
     json_is .verdict held

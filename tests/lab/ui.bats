@@ -41,7 +41,7 @@ stage() {
     start_ui
     http GET /api/catalog
     json_is '[.variants[] | select(.name != "batched").sources | length] | unique' '[3]'
-    json_is '.variants[] | select(.name == "batched").sources[1:3]' '["service/debit_batch.c","service/batch.c"]'
+    json_is '.variants[] | select(.name == "batched").sources[1:3]' '["service/redis/debit_batch.c","service/batch.c"]'
     json_is '.sources[.variants[] | select(.name == "lua").sources[0]]' "$(<"$ROOT"/lock/kinds/07-lua.c)"
 }
 

@@ -13,7 +13,7 @@ zookeeper_starts() {
 }
 
 setup_file() {
-    open_rig
+    open_harness
     start_redis
     on_a_free_port zookeeper_starts
     export REDIS_URL REDIS_SOCKET ZOOKEEPER=127.0.0.1:$PORT

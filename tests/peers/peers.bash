@@ -7,10 +7,10 @@ JAVA=(java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData)
 HOUR_MS=3600000
 CHANNEL='redisson_lock__channel:{lock:7310}'
 
-teardown_file() { close_rig; }
+teardown_file() { close_harness; }
 
 setup() {
-    open_rig
+    open_harness
     redis flushall >/dev/null
     redis set 7310 900 >/dev/null
     redis config resetstat >/dev/null
@@ -29,7 +29,7 @@ on_a_free_port() {
 # starts LOG READY_LINE COMMAND...: fails if it ends before it is ready.
 starts() {
     in_background "$1" "${@:3}"
-    PATIENCE_SECONDS=60 eventually has_said_or_ended "$1" "$2"
+    TIMEOUT_SECONDS=60 eventually has_said_or_ended "$1" "$2"
     grep -q "$2" "$1" || fail "$3 did not start:" "$(<"$1")"
 }
 

@@ -4,7 +4,7 @@ load ../helpers
 load peers
 
 setup_file() {
-    open_rig
+    open_harness
     start_tcp_redis
     start_holder env PYTHONPATH="$PEERS/python/target" \
         python3 "$PEERS/python/holder.py" "$REDIS_URL" lock:7310

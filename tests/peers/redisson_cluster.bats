@@ -6,7 +6,7 @@ load peers
 cluster_is_up() { contains "$(redis cluster info)" cluster_state:ok; }
 
 setup_file() {
-    open_rig
+    open_harness
     start_tcp_redis --cluster-enabled yes --cluster-announce-ip 127.0.0.1
     redis cluster addslotsrange 0 16383
     eventually cluster_is_up

@@ -4,7 +4,7 @@ load ../helpers
 load peers
 
 setup_file() {
-    open_rig
+    open_harness
     start_tcp_redis
     start_java_holder redisson-fenced "$REDIS_URL" lock:7310
 }

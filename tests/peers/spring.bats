@@ -7,7 +7,7 @@ load peers
 SERVICE=("${JAVA[@]}" -jar "$PEERS/java/target/peers.jar")
 
 setup_file() {
-    open_rig
+    open_harness
     start_tcp_redis
     starts "$SCRATCH/spring.log" 'listening on' \
         "${SERVICE[@]}" --redis="$REDIS_URL" --lease-ms="$HOUR_MS" --work-ms=2
@@ -26,7 +26,7 @@ plant_lock() { printf '%s\n' multi 'hset lock:7310 x:1 1' "pexpire lock:7310 $HO
 # send_crowd NAME URL COUNT: claims of 2, four at a time. curl counts in the fragment, unsent.
 send_crowd() {
     in_background "$SCRATCH/$1" curl --disable --no-progress-meter --parallel --parallel-immediate \
-        --parallel-max 4 --max-time "$PATIENCE_SECONDS" --json '{"kmcode": "7310", "jine": 2}' \
+        --parallel-max 4 --max-time "$TIMEOUT_SECONDS" --json '{"kmcode": "7310", "jine": 2}' \
         "$2/reimbursement6#[1-$3]"
 }
 

@@ -1,5 +1,5 @@
 // The benchmark's two peers in Go: the article's service on net/http, locked by redsync or by
-// rueidislock. A claim waits for its lock, and sends the commands of service/debit_plain.c.
+// rueidislock. A claim waits for its lock, and sends the commands of service/redis/debit_plain.c.
 package main
 
 import (

@@ -12,7 +12,7 @@ import java.util.concurrent.TimeUnit;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.stereotype.Component;
 
-/** The plain debit, with the same commands as service/debit_plain.c. */
+/** The plain debit, with the same commands as service/redis/debit_plain.c. */
 @Component
 class Budgets {
     private static final long TIMEOUT_SECONDS = 2;

@@ -1,0 +1,121 @@
+#include "clients/redis/url.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/un.h>
+
+enum { REDIS_PORT = 6379, SENTINEL_PORT = 26379, MAX_URL_BYTES = 4096 };
+
+static bool percent_decode(const char *text, char part[URL_PART_SIZE])
+{
+    for (size_t length = 0; length < URL_PART_SIZE; length++, text++) {
+        part[length] = *text;
+        if (*text == '\0')
+            return true;
+        if (*text == '%' && isxdigit((unsigned char)text[1]) && isxdigit((unsigned char)text[2])) {
+            part[length] = (char)strtol((char[]){text[1], text[2], '\0'}, NULL, 16);
+            text += 2;
+            if (part[length] == '\0')
+                return false;
+        }
+    }
+    return false;
+}
+
+/* Takes "user:password@" or "password@" off the front. The last @ counts: passwords hold them. */
+static bool parse_login(char **text, redis_login *login, char *error)
+{
+    char *at = strrchr(*text, '@');
+    if (at == NULL)
+        return true;
+    *at = '\0';
+    char *password = *text;
+    const char *user = strchr(password, ':') ? strsep(&password, ":") : "";
+    *text = at + 1;
+    if (!percent_decode(user, login->user) || !percent_decode(password, login->password))
+        return FAIL(error, "the user and the password may each have 255 bytes, and no %%00");
+    return true;
+}
+
+static bool parse_hosts(char *list, redis_url *url, char *error)
+{
+    int default_port = url->topology == URL_SENTINEL ? SENTINEL_PORT : REDIS_PORT;
+    while (list != NULL) {
+        if (url->host_count == URL_MAX_HOSTS)
+            return FAIL(error, "a Redis URL may name %d hosts at most", URL_MAX_HOSTS);
+        net_address *address = &url->hosts[url->host_count++];
+        if (!address_parse(text_trim(strsep(&list, ",")), default_port, address) ||
+            address->port == 0)
+            return FAIL(error, "a Redis URL needs HOST:PORT, with a port from 1 to 65535, "
+                               "as in redis://127.0.0.1:6379");
+    }
+    if (url->topology == URL_SINGLE && url->host_count > 1)
+        return FAIL(error, "several hosts need redis+sentinel:// or redis+cluster://");
+    return true;
+}
+
+static bool parse_path(char *path, redis_url *url, char *error)
+{
+    if (url->topology == URL_SENTINEL) {
+        if (path == NULL || !percent_decode(strsep(&path, "/"), url->master_name) ||
+            url->master_name[0] == '\0')
+            return FAIL(error, "a Sentinel URL ends with the master's name, "
+                               "as in redis+sentinel://127.0.0.1:26379/mymaster");
+    }
+    int64_t database = 0;
+    if (path != NULL && *path != '\0' && !text_to_whole(path, INT32_MAX, &database))
+        return FAIL(error, "only a database number may follow the host in a Redis URL");
+    if (url->topology == URL_CLUSTER && database != 0)
+        return FAIL(error, "a Redis Cluster has database 0 only");
+    url->login.database = (int)database;
+    return true;
+}
+
+static bool parse_socket(const char *path, redis_url *url, char *error)
+{
+    if (*path == '\0' || strlen(path) >= sizeof(struct sockaddr_un){0}.sun_path)
+        return FAIL(error, "unix:// needs the path of a socket, of 107 bytes at most");
+    if (strchr(path, '?') != NULL) /* Other clients take ?password=, and messages show the path. */
+        return FAIL(error, "unix:// takes no query; a password goes in front, "
+                           "as in unix://:PASSWORD@/run/redis.sock");
+    snprintf(url->hosts[url->host_count++].host, URL_PART_SIZE, "%s", path);
+    return true;
+}
+
+static bool skip_scheme(char **text, const char *scheme)
+{
+    if (strncasecmp(*text, scheme, strlen(scheme)) != 0)
+        return false;
+    *text += strlen(scheme);
+    return true;
+}
+
+bool redis_url_parse(const char *text, redis_url *url, char error[MESSAGE_SIZE])
+{
+    char copy[MAX_URL_BYTES + 1];
+    if (snprintf(copy, sizeof copy, "%s", text) > MAX_URL_BYTES)
+        return FAIL(error, "a Redis URL may have %d bytes at most", MAX_URL_BYTES);
+    char *rest = text_trim(copy);
+    *url = (redis_url){.topology = URL_SINGLE};
+
+    if (skip_scheme(&rest, "unix://"))
+        return (*rest == '/' || parse_login(&rest, &url->login, error)) &&
+               parse_socket(rest, url, error);
+    if (skip_scheme(&rest, "rediss://") || skip_scheme(&rest, "rediss+"))
+        return FAIL(error, "rediss:// needs TLS, which is not supported: "
+                           "use redis:// through a TLS tunnel such as stunnel");
+    if (skip_scheme(&rest, "redis+sentinel://"))
+        url->topology = URL_SENTINEL;
+    else if (skip_scheme(&rest, "redis+cluster://"))
+        url->topology = URL_CLUSTER;
+    else if (!skip_scheme(&rest, "redis://") && strstr(rest, "://") != NULL)
+        return FAIL(error, "a Redis URL starts with redis://, redis+sentinel://, "
+                           "redis+cluster:// or unix://");
+
+    url->login.needs_master = url->topology == URL_SENTINEL;
+    return parse_login(&rest, &url->login, error) && parse_hosts(strsep(&rest, "/"), url, error) &&
+           parse_path(rest, url, error);
+}

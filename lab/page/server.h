@@ -1,0 +1,8 @@
+/* Serves the page and its API to one browser, and to no other origin. */
+#pragma once
+
+#include "common/address.h"
+#include "lab/catalog.h"
+
+/* Serves until the program ends, and returns the port. `token` is "" on loopback. */
+int ui_serve(const catalog *catalog, const net_address *address, const char *token);

@@ -1,0 +1,58 @@
+#include "lab/processes/ask.h"
+
+#include <string.h>
+
+enum { TIMEOUT_MS = 60000, POLL_MS = 10 };
+
+redis_client *connect_to(const process *redis)
+{
+    char error[MESSAGE_SIZE];
+    redis_client *client =
+        redis_open(&(redis_options){.url = redis->url, .timeout_ms = LAB_TIMEOUT_MS}, error);
+    if (client == NULL)
+        harness_fail("%s", error);
+    return client;
+}
+
+/* The reply is the last command's. */
+static const char *ask_in_turn(const process *redis, const string_list *commands, char *reply)
+{
+    redis_client *client = connect_to(redis);
+    operation op = {0};
+    for (; *commands != NULL; commands++)
+        redis_command(client, &op, *commands);
+    call_describe_result(&op, reply);
+    caller_close(&op);
+    redis_close(client);
+    return reply;
+}
+
+const char *ask_redis_process(const process *redis, string_list command, char reply[STEP_TEXT_SIZE])
+{
+    return ask_in_turn(redis, (string_list[]){command, NULL}, reply);
+}
+
+static void repeat_until(const process *redis, const string_list *commands, const char *part)
+{
+    char reply[STEP_TEXT_SIZE];
+    for (int64_t deadline_ms = clock_ms() + TIMEOUT_MS;
+         strstr(ask_in_turn(redis, commands, reply), part) == NULL; clock_sleep_ms(POLL_MS)) {
+        if (clock_ms() > deadline_ms)
+            harness_fail("%s never said \"%s\" to %s, but: %s", redis->url, part, commands[0][0],
+                         reply);
+    }
+}
+
+void await_reply(const process *redis, string_list command, const char *part)
+{
+    repeat_until(redis, (string_list[]){command, NULL}, part);
+}
+
+void await_replica(const process *master)
+{
+    await_reply(master, ARGV("INFO", "replication"), "state=online");
+    /* WAIT counts only its own connection's writes. A message is one that leaves no key. */
+    repeat_until(master,
+                 (string_list[]){ARGV("PUBLISH", "lab", "sync"), ARGV("WAIT", "1", "200"), NULL},
+                 "1");
+}

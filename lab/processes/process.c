@@ -1,0 +1,150 @@
+#include "lab/processes/process.h"
+
+#include "common/thread.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <netinet/in.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { START_MS = 60000, START_POLL_MS = 2, LOG_SIZE = 64 * 1024, LOG_TAIL = 600 };
+
+static const char *node_program;
+
+int port_reserve(int *reservation)
+{
+    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    socklen_t size = sizeof address;
+    *reservation = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (bind(*reservation, (struct sockaddr *)&address, size) != 0 ||
+        getsockname(*reservation, (struct sockaddr *)&address, &size) != 0)
+        harness_fail("no free loopback port: %s", strerror(errno));
+    setsockopt(*reservation, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
+    return ntohs(address.sin_port);
+}
+
+void process_prepare(process *process, const char *scheme, const char *ready_line)
+{
+    static atomic_int count;
+    if (process->port == 0)
+        process->port = port_reserve(&process->reservation);
+    process->ready_line = ready_line;
+    snprintf(process->url, sizeof process->url, "%s127.0.0.1:%d", scheme, process->port);
+    snprintf(process->folder, sizeof process->folder, "%s/%d", harness_folder(), ++count);
+    mkdir(process->folder, 0700);
+}
+
+void process_add_arguments(process *process, string_list more)
+{
+    size_t count = 0;
+    while (process->command[count] != NULL)
+        count++;
+    for (; *more != NULL; more++) {
+        if (count + 1 == PROCESS_MAX_ARGUMENTS ||
+            (process->command[count++] = strdup(*more)) == NULL)
+            harness_fail("the command line of %s is too long", process->command[0]);
+    }
+}
+
+static void read_log(const char *path, char log[LOG_SIZE])
+{
+    FILE *file = fopen(path, "re");
+    log[file != NULL ? fread(log, 1, LOG_SIZE - 1, file) : 0] = '\0';
+    if (file != NULL)
+        fclose(file);
+}
+
+static _Noreturn void did_not_start(const process *process, char *log)
+{
+    if (*log == '\0')
+        harness_fail(
+            "cannot run %s. Is it installed? scripts/demo installs and builds what is needed",
+            process->command[0]);
+    if (strstr(log, "Address already in use") != NULL)
+        harness_fail("port %d is in use. Stop what is on it, or choose others with --port",
+                     process->port);
+    size_t length = strlen(log);
+    harness_fail("%s did not start. Its last words:\n%s", process->command[0],
+                 text_trim(log + (length > LOG_TAIL ? length - LOG_TAIL : 0)));
+}
+
+/* Readiness comes from its own log: whatever answers on the port might be a stranger. */
+void process_restart(process *process)
+{
+    process_kill(process);
+    char path[PATH_MAX + 8];
+    snprintf(path, sizeof path, "%s/log", process->folder);
+    process->pid = harness_spawn((string_list)process->command, path);
+
+    char log[LOG_SIZE];
+    for (int64_t deadline_ms = clock_ms() + START_MS;; clock_sleep_ms(START_POLL_MS)) {
+        bool hopeless = harness_has_ended(process->pid) || clock_ms() > deadline_ms;
+        read_log(path, log);
+        if (strstr(log, process->ready_line) != NULL)
+            return;
+        if (hopeless)
+            did_not_start(process, log);
+    }
+}
+
+void process_start_redis(process *redis, string_list extra_arguments)
+{
+    process_prepare(redis, "redis://", "Ready to accept connections");
+    process_add_arguments(redis, ARGV("redis-server", "--port", DECIMAL(redis->port), "--bind",
+                                      "127.0.0.1", "--dir", redis->folder, "--save", ""));
+    process_add_arguments(redis, extra_arguments);
+    process_restart(redis);
+}
+
+void process_set_node_program(const char *path)
+{
+    node_program = path;
+}
+
+void process_start_node(process *node, const char *redis_url, string_list extra_flags)
+{
+    char self[PATH_MAX] = "";
+    char beside[PATH_MAX + 16];
+    if (readlink("/proc/self/exe", self, sizeof self - 1) < 0)
+        harness_fail("cannot find this program's folder: %s", strerror(errno));
+    snprintf(beside, sizeof beside, "%s/reimbursed", dirname(self));
+
+    process_prepare(node, "http://", "listening on");
+    process_add_arguments(node, ARGV(node_program != NULL ? node_program : beside, "--listen",
+                                     DECIMAL(node->port), "--redis", redis_url));
+    process_add_arguments(node, extra_flags);
+    process_restart(node);
+}
+
+void process_kill(process *process)
+{
+    harness_kill(process->pid);
+    process->pid = 0;
+}
+
+void process_freeze(const process *process)
+{
+    if (process->pid > 0)
+        harness_freeze(process->pid);
+}
+
+void process_thaw(const process *process)
+{
+    if (process->pid > 0)
+        kill(process->pid, SIGCONT);
+}
+
+void process_close(process *process)
+{
+    process_kill(process);
+    if (process->reservation > 0)
+        close(process->reservation);
+    for (size_t i = 0; i < PROCESS_MAX_ARGUMENTS; i++)
+        free(process->command[i]);
+    memset(process, 0, sizeof *process);
+}

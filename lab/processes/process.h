@@ -1,0 +1,39 @@
+/* A real server of the lab's own, on a loopback port that stays reserved while it is down. */
+#pragma once
+
+#include "lab/processes/harness.h"
+
+enum { PROCESS_MAX_ARGUMENTS = 48, PROCESS_URL_SIZE = 64 };
+
+/* Starts as all zeroes. Set `port` first to choose one. */
+typedef struct {
+    int port;
+    pid_t pid;
+    char url[PROCESS_URL_SIZE];
+    char folder[PATH_MAX]; /* Its data, and its output in `log`. */
+    int reservation;
+    const char *ready_line;
+    char *command[PROCESS_MAX_ARGUMENTS];
+} process;
+
+/* Each returns once the server is ready, and fails the rig if it never is. */
+void process_start_redis(process *redis, string_list extra_arguments);
+/* `reimbursed`, which is looked for beside this program. */
+void process_start_node(process *node, const char *redis_url, string_list extra_flags);
+
+/* For other servers: prepare, add the command, then restart. */
+void process_prepare(process *process, const char *scheme, const char *ready_line);
+void process_add_arguments(process *process, string_list more);
+/* Kills it if it runs, and starts it with the same command, port and folder. */
+void process_restart(process *process);
+
+void process_kill(process *process);
+void process_freeze(const process *process);
+void process_thaw(const process *process);
+/* Kills it, and gives its port back. */
+void process_close(process *process);
+
+/* Holds a free loopback port in such a way that a child can still listen on it. */
+int port_reserve(int *reservation);
+/* Where `reimbursed` is, for a program that does not lie beside it. */
+void process_set_node_program(const char *path);

@@ -1,0 +1,84 @@
+#include "lab/processes/replication.h"
+
+#include "lab/processes/ask.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#define MASTER_NAME "money"
+
+static void start_sentinel(process *sentinel, const process *master)
+{
+    process_prepare(sentinel, "redis://", "+monitor");
+    char path[PATH_MAX + 16];
+    snprintf(path, sizeof path, "%s/sentinel.conf", sentinel->folder);
+    FILE *file = fopen(path, "we");
+    if (file == NULL)
+        harness_fail("cannot write %s: %s", path, strerror(errno));
+    fprintf(file,
+            "sentinel monitor " MASTER_NAME " 127.0.0.1 %d 1\n"
+            "sentinel down-after-milliseconds " MASTER_NAME " 600000\n",
+            master->port);
+    fclose(file);
+    process_add_arguments(sentinel, ARGV("redis-server", path, "--sentinel", "--port",
+                                         DECIMAL(sentinel->port), "--bind", "127.0.0.1", "--dir",
+                                         sentinel->folder));
+    process_restart(sentinel);
+}
+
+void replication_open(replication *replication, process *master)
+{
+    replication->master = master;
+    replication->replica = &replication->second;
+    ASK_REDIS(master, "CONFIG", "SET", "repl-diskless-sync-delay", "0");
+    process_start_redis(replication->replica, ARGV("--repl-diskless-sync-delay", "0", "--replicaof",
+                                                   "127.0.0.1", DECIMAL(master->port)));
+    await_replica(master);
+    /* Only now: a Sentinel looks for replicas when it starts, and then not for ten seconds. */
+    start_sentinel(&replication->sentinel, master);
+    await_reply(&replication->sentinel, ARGV("SENTINEL", "REPLICAS", MASTER_NAME),
+                "master-link-status ok");
+    snprintf(replication->url, sizeof replication->url,
+             "redis+sentinel://127.0.0.1:%d/" MASTER_NAME, replication->sentinel.port);
+}
+
+void replication_close(replication *replication)
+{
+    process_close(&replication->sentinel);
+    process_close(&replication->second);
+    replication->master = replication->replica = NULL;
+}
+
+/* Stopping the replica would not do: it reads what its socket holds when it goes on. */
+void replication_cut(replication *replication)
+{
+    await_replica(replication->master);
+    await_reply(replication->replica, ARGV("CONFIG", "SET", "masteruser", "nobody"), "OK");
+    await_reply(replication->replica, ARGV("CONFIG", "SET", "masterauth", "wrong"), "OK");
+    ASK_REDIS(replication->master, "CLIENT", "KILL", "TYPE", "replica");
+}
+
+void replication_await_promotion(replication *replication)
+{
+    process *promoted = replication->replica;
+    await_reply(&replication->sentinel, ARGV("SENTINEL", "get-master-addr-by-name", MASTER_NAME),
+                DECIMAL(promoted->port));
+    replication->replica = replication->master;
+    replication->master = promoted;
+}
+
+void replication_fail_over(replication *replication)
+{
+    process_kill(replication->master);
+    await_reply(&replication->sentinel, ARGV("SENTINEL", "FAILOVER", MASTER_NAME), "OK");
+    replication_await_promotion(replication);
+}
+
+void replication_rejoin(replication *replication)
+{
+    process_add_arguments(replication->replica,
+                          ARGV("--replicaof", "127.0.0.1", DECIMAL(replication->master->port)));
+    process_restart(replication->replica);
+    await_replica(replication->master);
+}

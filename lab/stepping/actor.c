@@ -1,0 +1,107 @@
+#include "lab/stepping/actor.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MAX_LOOKS = 6 };
+
+static void end(actor *actor, actor_state state)
+{
+    http_await(&actor->claim);
+    actor->state = state;
+    actor->next_phase[0] = actor->next_step[0] = '\0';
+    snprintf(actor->code, sizeof actor->code, "%s", json_text(actor->claim.json, "code"));
+}
+
+static bool is_at_rest(const http_call *trace)
+{
+    return trace->status == 200 && strcmp(json_text(trace->json, "state"), "running") != 0;
+}
+
+static void order(actor *actor, const char *method, const char *action)
+{
+    http_call *control = &actor->control;
+    const char *url = URL("%s/lab/traces/%s", actor->node->url, actor->trace);
+    http_ask(control, method, URL("%s%s", url, action), *action != '\0' ? "" : NULL);
+    for (int looks = 0; !is_at_rest(control); looks++) {
+        if (looks == MAX_LOOKS || control->status == 0)
+            harness_fail(
+                "a claim neither finished nor came to its next step. Has its lock crashed the "
+                "node, or does it wait without wait_a_while? %s",
+                control->text);
+        http_ask(control, "GET", url, NULL);
+    }
+
+    const char *state = json_text(control->json, "state");
+    if (strcmp(state, "done") == 0) {
+        end(actor, ANSWERED);
+        return;
+    }
+    const cJSON *next = cJSON_GetObjectItem(control->json, "next");
+    actor->state = strcmp(state, "blocked") == 0 ? BLOCKED : PARKED;
+    snprintf(actor->next_phase, sizeof actor->next_phase, "%s", json_text(next, "phase"));
+    snprintf(actor->next_step, sizeof actor->next_step, "%s", json_text(next, "step"));
+}
+
+void actor_start(actor *actor, const process *node, const char *body, const char *key)
+{
+    static atomic_int count;
+    actor->node = node;
+    actor->events_taken = 0;
+    actor->code[0] = '\0';
+    snprintf(actor->trace, sizeof actor->trace, "claim-%d", ++count);
+    http_prepare(&actor->claim, "POST", URL("%s/reimbursement", node->url), body,
+                 ARGV(URL("Lab-Trace: %s", actor->trace), "Lab-Step: 1",
+                      key != NULL ? URL("Idempotency-Key: %s", key) : NULL));
+    http_start(&actor->claim);
+    actor_look(actor);
+}
+
+void actor_step(actor *actor)
+{
+    order(actor, "POST", "/step");
+}
+
+void actor_look(actor *actor)
+{
+    order(actor, "GET", "");
+}
+
+const cJSON *actor_take_event(actor *actor)
+{
+    const cJSON *events = cJSON_GetObjectItem(actor->control.json, "events");
+    const cJSON *event = cJSON_GetArrayItem(events, actor->events_taken);
+    actor->events_taken += event != NULL;
+    return event;
+}
+
+bool actor_is_live(const actor *actor)
+{
+    return actor->node != NULL && (actor->state == PARKED || actor->state == BLOCKED);
+}
+
+bool actor_is_before(const actor *actor, const char *phase)
+{
+    return strcmp(actor->next_phase, phase) == 0;
+}
+
+void actor_abandon(actor *actor)
+{
+    if (!actor_is_live(actor))
+        return;
+    order(actor, "DELETE", "");
+    actor->state = GONE;
+}
+
+void actor_mourn(actor *actor)
+{
+    if (actor_is_live(actor))
+        end(actor, GONE);
+}
+
+void actor_close(actor *actor)
+{
+    http_close(&actor->claim);
+    http_close(&actor->control);
+}

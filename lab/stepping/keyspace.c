@@ -1,0 +1,192 @@
+#include "lab/stepping/keyspace.h"
+
+#include <string.h>
+
+extern const redis_script script_keyspace;
+
+/* NULL unless it is running. */
+static const process *redis_at(const keyspace *keyspace, int server)
+{
+    const process *redis = server == IN_MASTER ? servers_master(keyspace->servers)
+                                               : &keyspace->servers->redlock[server - 1];
+    return redis->pid != 0 ? redis : NULL;
+}
+
+void keyspace_open(keyspace *keyspace, const servers *servers)
+{
+    keyspace->servers = servers;
+    for (int server = 0; server < IN_ZOOKEEPER && redis_at(keyspace, server) != NULL; server++)
+        keyspace->redis[server] = connect_to(redis_at(keyspace, server));
+    if (servers->zookeeper.pid != 0)
+        keyspace->znodes = znodes_open(&servers->zookeeper);
+}
+
+void keyspace_close(keyspace *keyspace)
+{
+    for (int server = 0; server < IN_ZOOKEEPER; server++)
+        redis_close(keyspace->redis[server]);
+    if (keyspace->znodes != NULL)
+        znodes_close(keyspace->znodes);
+}
+
+void keyspace_follow_master(keyspace *keyspace)
+{
+    redis_close(keyspace->redis[IN_MASTER]);
+    keyspace->redis[IN_MASTER] = connect_to(servers_master(keyspace->servers));
+}
+
+static void tell(keyspace *keyspace, int server, string_list command)
+{
+    operation op = {0};
+    if (redis_command(keyspace->redis[server], &op, command) == NULL)
+        harness_fail("%s", op.error);
+    caller_close(&op);
+}
+
+static void add_key(keyspace *keyspace, int server, const char *name, int64_t expires_at_ms)
+{
+    if (keyspace->key_count == MAX_KEYS)
+        return;
+    seen_key *key = &keyspace->keys[keyspace->key_count++];
+    *key = (seen_key){.server = server, .expires_at_ms = expires_at_ms};
+    snprintf(key->name, sizeof key->name, "%s", name);
+}
+
+static void read_redis(keyspace *keyspace, int server)
+{
+    operation op = {0};
+    int64_t asked_at_ms = clock_ms();
+    const redisReply *reply =
+        redis_eval(keyspace->redis[server], &op, &script_keyspace,
+                   ARGV(STAGE_KMCODE, "budget:{" STAGE_KMCODE "}"), ARGV(NULL));
+    if (reply == NULL)
+        harness_fail("%s", op.error);
+    if (server == IN_MASTER) {
+        keyspace->balance = reply->element[0]->integer;
+        keyspace->paid = reply->element[1]->integer;
+    }
+    for (size_t i = 2; i + 1 < reply->elements; i += 2) {
+        int64_t left_ms = reply->element[i + 1]->integer;
+        add_key(keyspace, server, reply->element[i]->str,
+                left_ms == -1 ? NEVER : asked_at_ms + left_ms - 1);
+    }
+    caller_close(&op);
+}
+
+static void read_keys(keyspace *keyspace)
+{
+    keyspace->key_count = 0;
+    for (int server = 0; server < IN_ZOOKEEPER; server++) {
+        if (redis_at(keyspace, server) != NULL)
+            read_redis(keyspace, server);
+    }
+    znode nodes[2 * MAX_REQUESTS];
+    size_t count =
+        keyspace->znodes != NULL ? znodes_list(keyspace->znodes, nodes, COUNT(nodes)) : 0;
+    for (size_t i = 0; i < count; i++)
+        add_key(keyspace, IN_ZOOKEEPER, nodes[i].path, NEVER - 1);
+}
+
+static void remove_key(keyspace *keyspace, const seen_key *key)
+{
+    if (key->server == IN_ZOOKEEPER)
+        znodes_delete(keyspace->znodes, key->name);
+    else
+        tell(keyspace, key->server, ARGV("DEL", key->name));
+}
+
+void keyspace_empty(keyspace *keyspace)
+{
+    for (int server = 0; server < IN_ZOOKEEPER; server++) {
+        if (redis_at(keyspace, server) != NULL)
+            tell(keyspace, server, ARGV("FLUSHALL"));
+    }
+    if (keyspace->znodes != NULL) {
+        read_keys(keyspace);
+        for (size_t i = 0; i < keyspace->key_count; i++)
+            remove_key(keyspace, &keyspace->keys[i]);
+    }
+    keyspace->key_count = 0;
+}
+
+static const seen_key *find(const keyspace *keyspace, const seen_key *wanted)
+{
+    for (const seen_key *key = keyspace->keys; key < keyspace->keys + keyspace->key_count; key++) {
+        if (key->server == wanted->server && strcmp(key->name, wanted->name) == 0)
+            return key;
+    }
+    return NULL;
+}
+
+static bool keeps_a_majority(const keyspace *keyspace, int request)
+{
+    unsigned servers = 0;
+    for (const seen_key *key = keyspace->keys; key < keyspace->keys + keyspace->key_count; key++)
+        servers |= key->owner == request ? 1U << key->server : 0;
+    return __builtin_popcount(servers) > REDLOCK_SERVERS / 2;
+}
+
+static fate fate_of(const seen_key *gone, int64_t now_ms)
+{
+    if (gone->server == IN_ZOOKEEPER)
+        return VANISHED;
+    return gone->expires_at_ms <= now_ms ? RAN_OUT : REMOVED;
+}
+
+static bool looks_like_a_lock(const seen_key *key)
+{
+    return key->expires_at_ms != NEVER || strcmp(key->name, "lock:" STAGE_KMCODE) == 0;
+}
+
+void keyspace_look(keyspace *keyspace, int acquirer, bool granted, fate fates[MAX_REQUESTS])
+{
+    const struct keyspace before = *keyspace;
+    read_keys(keyspace);
+    int64_t now_ms = clock_ms();
+    for (seen_key *key = keyspace->keys; key < keyspace->keys + keyspace->key_count; key++) {
+        const seen_key *old = find(&before, key);
+        /* It may have run out and been made anew, both since the last look. */
+        if (old == NULL || (granted && old->expires_at_ms <= now_ms))
+            key->owner = looks_like_a_lock(key) ? acquirer : NOBODY;
+        else
+            key->owner = old->owner;
+    }
+
+    for (int request = 0; request < MAX_REQUESTS; request++)
+        fates[request] = KEPT;
+    for (const seen_key *old = before.keys; old < before.keys + before.key_count; old++) {
+        const seen_key *key = find(keyspace, old);
+        if (old->owner != NOBODY && (key == NULL || key->owner != old->owner) &&
+            !keeps_a_majority(keyspace, old->owner))
+            fates[old->owner] = fate_of(old, now_ms);
+    }
+}
+
+static bool has_key(const keyspace *keyspace, int request, int64_t expiring_before_ms)
+{
+    for (size_t i = 0; i < keyspace->key_count; i++) {
+        const seen_key *key = &keyspace->keys[i];
+        if (key->owner == request && key->expires_at_ms < expiring_before_ms)
+            return true;
+    }
+    return false;
+}
+
+bool keyspace_has_lock(const keyspace *keyspace, int request)
+{
+    return has_key(keyspace, request, NEVER + 1);
+}
+
+bool keyspace_has_lease(const keyspace *keyspace, int request)
+{
+    return has_key(keyspace, request, NEVER);
+}
+
+void keyspace_expire(keyspace *keyspace, int request)
+{
+    for (size_t i = 0; i < keyspace->key_count; i++) {
+        const seen_key *key = &keyspace->keys[i];
+        if (key->owner == request && key->expires_at_ms != NEVER)
+            remove_key(keyspace, key);
+    }
+}

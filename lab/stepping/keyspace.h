@@ -1,0 +1,51 @@
+/* The lab's own view of a stage's servers. It knows no lock's layout: a lock is whatever appeared
+ * during an acquire with a lease, as an ephemeral node, or under the account's lock name. */
+#pragma once
+
+#include "lab/processes/servers.h"
+#include "lab/stepping/scenario.h"
+#include "lab/stepping/znodes.h"
+
+#define STAGE_KMCODE "6602"
+
+enum { MAX_KEYS = 64, KEY_NAME_SIZE = 160 };
+
+/* Redlock's servers lie between the first two. */
+enum { IN_MASTER = 0, IN_ZOOKEEPER = 1 + REDLOCK_SERVERS };
+
+typedef struct {
+    char name[KEY_NAME_SIZE];
+    int server;
+    int64_t expires_at_ms; /* No later than it really does. NEVER without a lease. */
+    int owner;             /* The request whose lock it is, or NOBODY. */
+} seen_key;
+
+typedef struct keyspace {
+    const servers *servers;
+    redis_client *redis[IN_ZOOKEEPER];
+    znodes *znodes;
+    int64_t balance, paid;
+    seen_key keys[MAX_KEYS];
+    size_t key_count;
+} keyspace;
+
+/* What became of each request's keys between two looks. */
+typedef enum {
+    KEPT,
+    REMOVED,
+    RAN_OUT,
+    VANISHED, /* Either: a session does not say when it will end. */
+} fate;
+
+void keyspace_open(keyspace *keyspace, const servers *servers);
+void keyspace_close(keyspace *keyspace);
+void keyspace_follow_master(keyspace *keyspace);
+void keyspace_empty(keyspace *keyspace);
+
+/* New keys belong to `acquirer`, who may be NOBODY. */
+void keyspace_look(keyspace *keyspace, int acquirer, bool granted, fate fates[MAX_REQUESTS]);
+
+bool keyspace_has_lock(const keyspace *keyspace, int request);
+bool keyspace_has_lease(const keyspace *keyspace, int request);
+/* Removes the request's keys that have a lease, as time would. */
+void keyspace_expire(keyspace *keyspace, int request);

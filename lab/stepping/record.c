@@ -1,0 +1,184 @@
+#include "lab/stepping/record.h"
+
+#include <stdarg.h>
+#include <string.h>
+
+/* Writes the present state into the events from `first` on. */
+static void stamp(stage *stage, int first)
+{
+    request_set holders = 0;
+    request_set deluded = 0;
+    request_set ended = 0;
+    bool in_server = false;
+    for (int request = 0; request < MAX_REQUESTS; request++) {
+        bool live = actor_is_live(&stage->actors[request]);
+        ended |= live ? 0 : ONLY(request);
+        if (!(stage->granted & ONLY(request)))
+            continue;
+        bool has_keys = keyspace_has_lock(&stage->keyspace, request);
+        in_server |= has_keys;
+        if (stage->robbed & ONLY(request))
+            deluded |= live ? ONLY(request) : 0;
+        else if (live || has_keys)
+            holders |= ONLY(request);
+    }
+    history *history = &stage->history;
+    for (history_event *each = history->events + first; each < history->events + history->count;
+         each++) {
+        each->at_ms = each->at_ms != 0 ? each->at_ms : clock_ms();
+        each->holders = holders;
+        each->deluded = deluded;
+        each->frozen = stage->frozen;
+        each->ended = ended;
+        each->lock_in_server = in_server;
+        each->balance = stage->keyspace.balance;
+        each->paid = stage->paid;
+    }
+}
+
+static void record_trace(stage *stage, int request)
+{
+    for (const cJSON *traced; (traced = actor_take_event(&stage->actors[request])) != NULL;)
+        history_add_traced(&stage->history, request, traced);
+}
+
+/* True if the request had been granted the lock, and had not lost it before. */
+static bool rob(stage *stage, int request)
+{
+    bool held = stage->granted & ~stage->robbed & ONLY(request);
+    stage->robbed |= held ? ONLY(request) : 0;
+    stage->woken = ~0U;
+    return held;
+}
+
+static void record_loss(stage *stage, event_kind kind, int request, int by)
+{
+    history_event *loss = history_add(&stage->history, kind, request);
+    loss->by = by;
+    if (kind == EVENT_DELETION)
+        snprintf(loss->text, sizeof loss->text, "lock deleted by %c", REQUEST_NAME(by));
+    else
+        snprintf(loss->text, sizeof loss->text,
+                 kind == EVENT_EXPIRY ? "lease ends" : "lock is lost");
+    stamp(stage, stage->history.count - 1);
+}
+
+static bool repeats_an_approval(const stage *stage, int request)
+{
+    const char *id = json_text(stage->actors[request].claim.json, "id");
+    for (int other = 0; other < MAX_REQUESTS; other++) {
+        const actor *actor = &stage->actors[other];
+        if (other != request && actor->state == ANSWERED &&
+            strcmp(json_text(actor->claim.json, "id"), id) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void record_answer(stage *stage, int request)
+{
+    const actor *actor = &stage->actors[request];
+    history_event *answer = history_add(&stage->history, EVENT_ANSWER, request);
+    history *history = &stage->history;
+    bool approved = answer_of(&actor->claim) == ANSWER_APPROVED;
+    bool replayed = approved && repeats_an_approval(stage, request);
+    snprintf(answer->text, sizeof answer->text, "%s%s%s", actor->code,
+             replayed ? " (replayed)" : "",
+             history->scenario->lost_reply && request == 0 ? ", but the reply is lost" : "");
+    if (approved && !replayed) {
+        request_set claim = ONLY(scenario_claimant(history->scenario, request));
+        history->approved += history->scenario->jine;
+        history->paid_twice |= (stage->claims_paid & claim) != 0;
+        stage->claims_paid |= claim;
+    }
+    stamp(stage, stage->history.count - 1);
+}
+
+static bool was_just_granted(const actor *actor)
+{
+    return actor->state == PARKED && !actor_is_before(actor, "acquire");
+}
+
+void record_step(stage *stage, int request, const char *phase)
+{
+    const actor *actor = &stage->actors[request];
+    bool acquiring = strcmp(phase, "acquire") == 0;
+    bool granted = acquiring && was_just_granted(actor);
+    int64_t paid_before = stage->keyspace.paid;
+    fate fates[MAX_REQUESTS];
+    keyspace_look(&stage->keyspace, acquiring ? request : NOBODY, granted, fates);
+
+    stage->granted |= granted ? ONLY(request) : 0;
+    stage->woken = strcmp(phase, "release") == 0 ? ~0U : stage->woken & ~ONLY(request);
+    stage->paid += stage->keyspace.paid - paid_before;
+    bool lost[MAX_REQUESTS];
+    for (int each = 0; each < MAX_REQUESTS; each++) {
+        if (fates[each] == VANISHED)
+            fates[each] = each == request ? REMOVED : RAN_OUT;
+        bool released = fates[each] == REMOVED && each == request;
+        lost[each] = fates[each] != KEPT && !released && rob(stage, each);
+        stage->spoilt |= fates[each] == RAN_OUT;
+    }
+
+    int first = stage->history.count;
+    record_trace(stage, request);
+    stamp(stage, first);
+    for (int each = 0; each < MAX_REQUESTS; each++) {
+        if (lost[each])
+            record_loss(stage, fates[each] == RAN_OUT ? EVENT_EXPIRY : EVENT_DELETION, each,
+                        request);
+    }
+    if (actor->state == ANSWERED)
+        record_answer(stage, request);
+    /* A short lease also makes for a short session and short timeouts. */
+    if (acquiring && (stage->short_leased & ONLY(request)) && !stage->struck)
+        stage->spoilt |= strcmp(actor->code, "unavailable") == 0;
+}
+
+void record_time_passing(stage *stage, request_set expected)
+{
+    int first = stage->history.count;
+    for (int request = 0; request < MAX_REQUESTS; request++) {
+        if (actor_is_live(&stage->actors[request]) &&
+            (stage->short_leased & ~stage->frozen & ONLY(request))) {
+            actor_look(&stage->actors[request]);
+            record_trace(stage, request);
+        }
+    }
+    stamp(stage, first);
+
+    fate fates[MAX_REQUESTS];
+    keyspace_look(&stage->keyspace, NOBODY, false, fates);
+    for (int request = 0; request < MAX_REQUESTS; request++) {
+        stage->spoilt |= fates[request] != KEPT && !(expected & ONLY(request));
+        stage->struck |= fates[request] != KEPT;
+        if (fates[request] != KEPT && rob(stage, request))
+            record_loss(stage, EVENT_EXPIRY, request, NOBODY);
+    }
+}
+
+void record_outage(stage *stage, const char *text)
+{
+    int64_t paid_before = stage->keyspace.paid;
+    fate fates[MAX_REQUESTS];
+    keyspace_look(&stage->keyspace, NOBODY, false, fates);
+    /* A payment that the server forgot still counts if its client was told of it. */
+    int64_t remembered = stage->paid - (paid_before - stage->keyspace.paid);
+    stage->paid = remembered > stage->history.approved ? remembered : stage->history.approved;
+    record_fault(stage, NOBODY, "%s", text);
+    for (int request = 0; request < MAX_REQUESTS; request++) {
+        if (fates[request] != KEPT && rob(stage, request))
+            record_loss(stage, EVENT_OUTAGE, request, NOBODY);
+    }
+}
+
+void record_fault(stage *stage, int request, const char *format, ...)
+{
+    stage->struck = true;
+    history_event *fault = history_add(&stage->history, EVENT_FAULT, request);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(fault->text, sizeof fault->text, format, arguments);
+    va_end(arguments);
+    stamp(stage, stage->history.count - 1);
+}

@@ -1,7 +1,0 @@
-/* Serves the page and its API to one browser, and to no other origin. */
-#pragma once
-
-#include "lab/catalog.h"
-
-/* Serves until the program ends, and returns the port. `token` is "" on loopback. */
-int ui_serve(const catalog *catalog, const redis_address *address, const char *token);

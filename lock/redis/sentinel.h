@@ -1,8 +1,0 @@
-/* Redis Sentinel. */
-#pragma once
-
-#include "lock/redis/topology.h"
-
-/* Asks one Sentinel where the master is, and tells the topology. */
-bool sentinel_discover(topology *topology, const redis_url *url, const redis_address *sentinel,
-                       int64_t timeout_ms, char error[MESSAGE_SIZE]);

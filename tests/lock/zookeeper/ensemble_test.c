@@ -1,0 +1,142 @@
+/* Two nodes under load on a ZooKeeper of three servers, and then an audit. */
+#include "tests/chaos/audit.h"
+#include "tests/lock/zookeeper/support.h"
+
+#include <netinet/in.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum { SERVER_COUNT = 3, PORTS_BETWEEN_SERVERS = 2, ENOUGH_PAYMENTS = 100 };
+
+static process redis, servers[SERVER_COUNT], nodes[2];
+static int reservations[SERVER_COUNT][PORTS_BETWEEN_SERVERS];
+static const char *const NODE_URLS[] = {nodes[0].url, nodes[1].url, NULL};
+static clients *crowd;
+
+static bool is_in_mode(const process *server, const char *mode)
+{
+    struct sockaddr_in address = {.sin_family = AF_INET,
+                                  .sin_port = htons(server->port),
+                                  .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    char status[1024] = "";
+    int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (fd < 0)
+        harness_fail("out of sockets");
+    if (connect(fd, (struct sockaddr *)&address, sizeof address) == 0 &&
+        send(fd, "srvr", 4, MSG_NOSIGNAL) > 0)
+        recv(fd, status, sizeof status - 1, MSG_WAITALL);
+    close(fd);
+    return strstr(status, URL("Mode: %s", mode)) != NULL;
+}
+
+static process *find_leader(void)
+{
+    for (process *each = servers; each < servers + SERVER_COUNT; each++) {
+        if (is_in_mode(each, "leader"))
+            return each;
+    }
+    return NULL;
+}
+
+static void start_crowd(const char *variant, bool keyed)
+{
+    crowd = clients_start((clients_options){
+        .nodes = NODE_URLS, .variant = variant, .kmcode = variant, .keyed = keyed, .seed = 1});
+    assert_eventually(crowd->heard[HEARD_APPROVED] > ENOUGH_PAYMENTS);
+}
+
+static void assert_books_are_right(void)
+{
+    clients_finish(crowd);
+    clients_print(crowd);
+    findings found = audit(crowd, nodes[0].url);
+    findings_print(&found);
+    assert_true(findings_are_clean(&found));
+}
+
+/* The plain debit has nothing but the lock to keep its books right. */
+static void the_lock_alone_keeps_two_nodes_apart(void **state)
+{
+    (void)state;
+    start_crowd("zookeeper", false);
+    assert_books_are_right();
+}
+
+/* The first to die comes back, or else the second death would leave no majority. */
+static void claims_go_on_when_the_leader_dies(void **state)
+{
+    (void)state;
+    start_crowd("zookeeper-fenced", true);
+    for (int deaths = 0; deaths < 2; deaths++) {
+        process *leader;
+        assert_eventually((leader = find_leader()) != NULL);
+        process_kill(leader);
+        assert_eventually(find_leader() != NULL);
+        clients_await_progress(crowd);
+        process_restart(leader);
+        assert_eventually(is_in_mode(leader, "follower"));
+        clients_await_progress(crowd);
+    }
+    assert_books_are_right();
+    assert_int_equal(crowd->heard[HEARD_LOCK_LOST], 0); /* Tokens rose across the elections. */
+
+    znodes *view = znodes_open(&servers[0]);
+    assert_eventually(znodes_list(view, &(znode){0}, 1) == 0);
+    znodes_close(view);
+}
+
+static int close_crowd(void **state)
+{
+    (void)state;
+    clients_close(crowd);
+    crowd = NULL;
+    return 0;
+}
+
+static int start_servers(void **state)
+{
+    (void)state;
+    open_test_harness();
+    char settings[512] = "initLimit=100\nsyncLimit=50\n",
+         hosts[SERVER_COUNT * PROCESS_URL_SIZE] = "";
+    for (int i = 0; i < SERVER_COUNT; i++)
+        text_append(settings, sizeof settings, "server.%d=127.0.0.1:%d:%d\n", i + 1,
+                    port_reserve(&reservations[i][0]), port_reserve(&reservations[i][1]));
+    for (int i = 0; i < SERVER_COUNT; i++) {
+        process_start_zookeeper_peer(&servers[i], i + 1, settings);
+        text_append(hosts, sizeof hosts, "%s%s", i > 0 ? "," : "", servers[i].url);
+    }
+    process_start_redis(&redis, ARGV(NULL));
+    /* The session outlasts every wait here, so a node that was left behind would stop the claims.
+     */
+    for (process *each = nodes; each < nodes + COUNT(nodes); each++)
+        process_start_node(each, redis.url,
+                           ARGV("--zookeeper", hosts, "--lease-ms", "120000", "--log", "off"));
+    assert_eventually(find_leader() != NULL);
+    return 0;
+}
+
+static int stop_servers(void **state)
+{
+    (void)state;
+    for (process *each = nodes; each < nodes + COUNT(nodes); each++)
+        process_close(each);
+    for (int i = 0; i < SERVER_COUNT; i++) {
+        process_close(&servers[i]);
+        close(reservations[i][0]);
+        close(reservations[i][1]);
+    }
+    process_close(&redis);
+    return 0;
+}
+
+int main(void)
+{
+    if (!can_test_zookeeper())
+        return skip_zookeeper_tests();
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_teardown(the_lock_alone_keeps_two_nodes_apart, close_crowd),
+        cmocka_unit_test_teardown(claims_go_on_when_the_leader_dies, close_crowd),
+    };
+    return cmocka_run_group_tests(tests, start_servers, stop_servers);
+}

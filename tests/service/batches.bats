@@ -1,0 +1,122 @@
+#!/usr/bin/env bats
+# A leader that is parked before its acquire lets a test choose what its batch will hold.
+# shellcheck disable=SC2153 # The helpers set BODY and STATUS.
+load ../helpers
+
+setup() {
+    open_harness
+    start_redis
+}
+
+# lead BUDGET [FLAG...]: claim `a`, of 10, leads.
+lead() {
+    start_node --lab "${@:2}"
+    put_budget 6602 "$1"
+    park_claim acquire a batched 6602 10
+}
+
+# queue NAME JINE [CURL_ARGUMENT...]: returns once it is in the queue.
+queue() {
+    begin_claim "$1" batched 6602 "$2" --header 'Lab-Step: 1' "${@:3}"
+    eventually trace_is "$1" blocked
+}
+
+# ends NAME STATUS CODE [PART...]
+ends() { finish_claim "$1" && answered "${@:2}"; }
+write_count() { http GET /lab/traces/a && jq '[.events[] | select(.phase == "write")] | length' <<<"$BODY"; }
+
+@test "one write pays the queue in order, and each claim keeps its reply and its entry" {
+    lead 100
+    queue b 50
+    queue c 50
+    queue d 40
+    ends a 200 approved '"balance":90'
+    ends b 200 approved '"balance":40'
+    ends c 422 insufficient 'balance of 40'
+    ends d 200 approved '"balance":0'
+    local id
+    id=$(jq -r .id <<<"$BODY")
+    same "$(write_count)" 1
+    redis_says 1 get 'redisson_lock_token:{lock:6602}'
+    http GET /budgets/6602/ledger
+    json_is '[.payments[] | [.jine, .balance]]' '[[10,90],[50,40],[40,0]]'
+    json_is '.payments[2].id' "$id"
+    http GET /budgets/6602
+    json_is '[.paid, .lost]' '[100,0]'
+}
+
+@test "equal keys in one batch pay once, and an earlier key is replayed" {
+    lead 100
+    claim atomic 6602 5 --header 'Idempotency-Key: old'
+    local old=$BODY first
+    queue b 20 --header 'Idempotency-Key: k'
+    queue c 5 --header 'Idempotency-Key: old'
+    queue d 20 --header 'Idempotency-Key: k'
+    queue e 21 --header 'Idempotency-Key: k'
+    queue f 1 --header 'Idempotency-Key: other'
+    ends a 200 approved
+    ends b 200 approved
+    first=$BODY
+    ends c 200 approved "$old"
+    ends d 200 approved "$first"
+    ends e 422 key_reused
+    ends f 200 approved '"balance":64'
+    redis_says 1 hget 'claim:{6602}:other' jine
+    redis del 6602
+    claim batched 6602 20 --header 'Idempotency-Key: k'
+    same "$BODY" "$first"
+}
+
+@test "a refused write is every member's outcome" {
+    lead 30
+    queue b 20
+    queue c 20
+    step_to write a
+    put_budget 6602 500
+    for name in a b c; do ends "$name" 409 lock_lost; done
+    redis_says 500 get 6602
+}
+
+@test "an unanswered write is unknown to every member" {
+    lead 100 --redis-timeout-ms 1000
+    queue b 20
+    step_to write a
+    kill -STOP "$REDIS_PID"
+    for name in a b; do ends "$name" 504 unknown 'timed out'; done
+}
+
+@test "a claim that was taken outwaits its patience, and is not answered before the write" {
+    lead 100 --wait-ms 300
+    queue b 20
+    step_to write a
+    http POST /lab/traces/b/go --max-time 0.1 2>/dev/null || true
+    # This one is not in the batch, and its patience ends after b's.
+    claim batched 6602 1
+    answered 429 busy
+    same "$(<"$SCRATCH/claim-b")" ''
+    ends a 200 approved
+    await_claim b
+    answered 200 approved '"balance":70'
+}
+
+@test "a batch ends with its share of work, and the rest of the queue gets a leader" {
+    lead 100
+    queue b 1 --header 'Lab-Work-Ms: 50'
+    queue c 1
+    ends a 200 approved
+    redis_says 89 get 6602
+    ends b 200 approved
+    ends c 200 approved '"balance":88'
+    redis_says 2 get 'redisson_lock_token:{lock:6602}'
+}
+
+@test "a stalled Redis is unavailable to a whole queue, and not busy" {
+    start_node --lab --redis-timeout-ms 500 --wait-ms forever
+    put_budget 6602 100
+    park_claim acquire a batched 6602 10
+    queue b 20
+    kill -STOP "$REDIS_PID"
+    for name in a b; do ends "$name" 503 unavailable 'timed out'; done
+    http GET /lab/traces/b
+    json_is '[.events[].step | select(startswith("EVAL"))]' '[]'
+}
