@@ -24,9 +24,9 @@ ZOOKEEPER ?= $(if $(shell $(CC) $(CPPFLAGS) -E -include zookeeper/zookeeper.h -x
                           grep zoo_set_servers_resolution_delay),yes,no)
 ifeq ($(ZOOKEEPER),yes)
 ZOOKEEPER_LIBS := -lzookeeper_mt
-LEFT_OUT       := lab/stepping/znodes_absent.c
+LEFT_OUT       := lab/backends/znodes_absent.c
 else
-LEFT_OUT       := $(wildcard lock/zookeeper/*.c lock/kinds/*zookeeper*.c) lab/stepping/znodes.c
+LEFT_OUT       := $(wildcard lock/zookeeper/*.c lock/kinds/*zookeeper*.c) lab/backends/znodes.c
 endif
 
 KINDS        := $(filter-out $(LEFT_OUT),$(sort $(wildcard lock/kinds/*.c)))
@@ -47,7 +47,8 @@ LAB          := $(call objects,$(filter-out lab/main.c,$(wildcard lab/*.c lab/*/
 LAB_LIBS      = $(call libs,libcurl libmicrohttpd libcjson hiredis uuid) $(ZOOKEEPER_LIBS)
 UNIT_TESTS   := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/*_test.c tests/lock/*/*_test.c))
 TEST_SUPPORT := $(call objects,$(filter-out %_test.c,$(wildcard tests/*.c tests/chaos/*.c tests/lock/*.c tests/lock/*/*.c \
-                    lab/http.c lab/processes/*.c lab/stepping/znodes*.c)))
+                    lab/client/http.c lab/client/json.c lab/processes/*.c \
+                    lab/backends/zookeeper_server.c lab/backends/znodes*.c)))
 
 .PHONY: all demo test install dist unit-tests c-options left-out clean FORCE
 .SECONDARY:
@@ -147,7 +148,7 @@ $(BUILD)/generated/%_FILES.c: scripts/embed
 
 # The registry is whatever lock/kinds/ defines, so a new lock needs no list edited.
 # The list also changes when ZooKeeper comes or goes, which the lab must follow.
-$(call objects,lock/registry.c $(wildcard lab/stepping/znodes*.c)): $(BUILD)/generated/kinds.inc
+$(call objects,lock/registry.c $(wildcard lab/backends/znodes*.c)): $(BUILD)/generated/kinds.inc
 $(BUILD)/generated/kinds.inc: FORCE
 	@mkdir -p $(@D)
 	@sed -n 's/^const dlock_kind \([a-z0-9_]*\) .*/KIND(\1)/p' $(KINDS) > $@.new

@@ -1,8 +1,8 @@
 /* overspend: the lab. It starts real processes, and judges them from outside. */
-#include "lab/commands.h"
-#include "lab/http.h"
+#include "lab/client/http.h"
+#include "lab/commands/commands.h"
+#include "lab/page/report.h"
 #include "lab/processes/harness.h"
-#include "lab/report.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -9,8 +9,8 @@
 enum { TEXT_SIZE = 4096 };
 
 static const char *const ESCAPES[] = {
-    [BOLD] = "\033[1m",      [DIM] = "\033[2m",    [RED] = "\033[1;31m",
-    [YELLOW] = "\033[1;33m", [GREEN] = "\033[32m",
+    [COLOUR_BOLD] = "\033[1m",      [COLOUR_DIM] = "\033[2m",    [COLOUR_RED] = "\033[1;31m",
+    [COLOUR_YELLOW] = "\033[1;33m", [COLOUR_GREEN] = "\033[32m",
 };
 
 #define FORMAT_INTO(text, format)                                                                  \
@@ -27,7 +27,7 @@ static bool can_move_cursor(int descriptor)
     return isatty(descriptor) && (terminal == NULL || strcmp(terminal, "dumb") != 0);
 }
 
-int text_columns(const char *text)
+int terminal_columns(const char *text)
 {
     int columns = 0;
     for (; *text != '\0'; text++)
@@ -35,20 +35,20 @@ int text_columns(const char *text)
     return columns;
 }
 
-void paint(colour colour, int width, const char *format, ...)
+void terminal_print(colour colour, int width, const char *format, ...)
 {
     char text[TEXT_SIZE];
     FORMAT_INTO(text, format);
     const char *no_colour = getenv("NO_COLOR");
-    if (colour != PLAIN && can_move_cursor(STDOUT_FILENO) && (!no_colour || !*no_colour))
+    if (colour != COLOUR_PLAIN && can_move_cursor(STDOUT_FILENO) && (!no_colour || !*no_colour))
         printf("%s%s\033[0m", ESCAPES[colour], text);
     else
         fputs(text, stdout);
-    for (int column = text_columns(text); column < width; column++)
+    for (int column = terminal_columns(text); column < width; column++)
         putchar(' ');
 }
 
-void print_paragraph(colour colour, const char *format, ...)
+void terminal_paragraph(colour colour, const char *format, ...)
 {
     char text[TEXT_SIZE];
     FORMAT_INTO(text, format);
@@ -57,16 +57,16 @@ void print_paragraph(colour colour, const char *format, ...)
     for (char *at = text; *at != '\0'; at++) {
         if (*at == ' ')
             last_space = at;
-        if (at - line >= COLUMNS - 1 && last_space > line) {
+        if (at - line >= TERMINAL_WIDTH - 1 && last_space > line) {
             *last_space = '\n';
             line = last_space + 1;
         }
     }
-    paint(colour, 0, "%s", text);
+    terminal_print(colour, 0, "%s", text);
     putchar('\n');
 }
 
-void print_json(cJSON *document)
+void terminal_json(cJSON *document)
 {
     char *text = cJSON_PrintUnformatted(document);
     puts(text);
@@ -74,20 +74,20 @@ void print_json(cJSON *document)
     cJSON_Delete(document);
 }
 
-void progress(const char *format, ...)
+void terminal_progress(const char *format, ...)
 {
-    char text[COLUMNS];
+    char text[TERMINAL_WIDTH];
     FORMAT_INTO(text, format);
     fprintf(stderr, can_move_cursor(STDERR_FILENO) ? "\r\033[K%s" : "%s\n", text);
 }
 
-void progress_end(void)
+void terminal_end_progress(void)
 {
     if (can_move_cursor(STDERR_FILENO))
         fputs("\r\033[K", stderr);
 }
 
-const char *money_text(char text[2 * DECIMAL_SIZE], int64_t amount)
+const char *terminal_format_money(char text[2 * DECIMAL_SIZE], int64_t amount)
 {
     char *end = text;
     for (const char *digit = DECIMAL(amount); *digit != '\0'; digit++) {

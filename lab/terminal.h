@@ -5,23 +5,32 @@
 
 #include <cJSON.h>
 
-enum { COLUMNS = 80 };
+enum { TERMINAL_WIDTH = 80 };
 
-typedef enum { PLAIN, BOLD, DIM, RED, YELLOW, GREEN } colour;
+typedef enum {
+    COLOUR_PLAIN,
+    COLOUR_BOLD,
+    COLOUR_DIM,
+    COLOUR_RED,
+    COLOUR_YELLOW,
+    COLOUR_GREEN
+} colour;
 
 /* Coloured only on a terminal, and not under NO_COLOR. Padded with spaces to `width` columns. */
-__attribute__((format(printf, 3, 4))) void paint(colour colour, int width, const char *format, ...);
+__attribute__((format(printf, 3, 4))) void terminal_print(colour colour, int width,
+                                                          const char *format, ...);
 /* Breaks the lines between words. */
-__attribute__((format(printf, 2, 3))) void print_paragraph(colour colour, const char *format, ...);
-/* Frees the document. */
-void print_json(cJSON *document);
+__attribute__((format(printf, 2, 3))) void terminal_paragraph(colour colour, const char *format,
+                                                              ...);
+/* Prints the document on one line, and frees it. */
+void terminal_json(cJSON *document);
 
-/* On standard error. A terminal gets one line, rewritten each time. */
-__attribute__((format(printf, 1, 2))) void progress(const char *format, ...);
-void progress_end(void);
+/* Prints to standard error. On a terminal, each call overwrites the same line. */
+__attribute__((format(printf, 1, 2))) void terminal_progress(const char *format, ...);
+void terminal_end_progress(void);
 
-int text_columns(const char *text);
+int terminal_columns(const char *text);
 
-/* 5,000, as text that lives until the end of the enclosing block. */
-#define MONEY(amount) money_text((char[2 *DECIMAL_SIZE]){0}, amount)
-const char *money_text(char text[2 * DECIMAL_SIZE], int64_t amount);
+/* An amount written like 5,000, as text that lives until the end of the enclosing block. */
+#define MONEY(amount) terminal_format_money((char[2 *DECIMAL_SIZE]){0}, amount)
+const char *terminal_format_money(char text[2 * DECIMAL_SIZE], int64_t amount);

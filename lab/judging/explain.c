@@ -36,7 +36,7 @@ static int first_loss(const history *history, request_set requests, int before)
 {
     for (int i = 0; i < before; i++) {
         const history_event *event = &history->events[i];
-        if (event->kind >= EVENT_EXPIRY && (requests & ONLY(event->request)))
+        if (event->kind >= EVENT_EXPIRY && (requests & REQUEST_BIT(event->request)))
             return i;
     }
     return NO_EVENT;
@@ -48,7 +48,7 @@ static void say_loss(history *history, int index)
     char name = REQUEST_NAME(loss->request);
     if (loss->kind == EVENT_EXPIRY) {
         SAY(history, "%c's lease ended at step %d%s", name, index + 1,
-            loss->frozen & ONLY(loss->request) ? ", while its node was frozen" : "");
+            loss->frozen & REQUEST_BIT(loss->request) ? ", while its node was frozen" : "");
         return;
     }
     if (loss->kind == EVENT_OUTAGE) {
@@ -57,7 +57,7 @@ static void say_loss(history *history, int index)
     }
     int deletion = last_step(history, loss->by, "release", index);
     int check = last_step(history, loss->by, "release", deletion);
-    int own_loss = first_loss(history, ONLY(loss->by), index);
+    int own_loss = first_loss(history, REQUEST_BIT(loss->by), index);
     if (check != NO_EVENT && check < own_loss)
         SAY(history,
             "%c saw at step %d that the lock was its own, but lost it at step %d, and so "
@@ -73,7 +73,7 @@ static void say_loss(history *history, int index)
 }
 
 /* The earliest acquire step before `granted` at which the request found nobody holding the lock. */
-static int first_clear_look(const history *history, int request, int granted)
+static int first_check_of_free_lock(const history *history, int request, int granted)
 {
     int look = NO_EVENT;
     for (int i = granted; (i = last_step(history, request, "acquire", i)) != NO_EVENT;)
@@ -81,9 +81,9 @@ static int first_clear_look(const history *history, int request, int granted)
     return look;
 }
 
-static void say_why_both_were_in(history *history, int one, int other)
+static void say_why_both_held_the_lock(history *history, int one, int other)
 {
-    request_set both = ONLY(one) | ONLY(other);
+    request_set both = REQUEST_BIT(one) | REQUEST_BIT(other);
     int loss = first_loss(history, both, history->wrong_at);
     if (loss != NO_EVENT) {
         const history_event *event = &history->events[loss];
@@ -100,7 +100,7 @@ static void say_why_both_were_in(history *history, int one, int other)
         history->cause_at = i;
         SAY(history, "At step %d, %c was granted the lock while %c held it", i + 1,
             name_at(history, i), REQUEST_NAME(event->request == one ? other : one));
-        int look = first_clear_look(history, event->request, i);
+        int look = first_check_of_free_lock(history, event->request, i);
         if (!event->lock_in_server)
             SAY(history, ": the lock is in no server that they share.");
         else if (look != NO_EVENT)
@@ -127,7 +127,7 @@ static bool explain_stale_write(history *history)
                 "%c was paid in between. ",
                 REQUEST_NAME(writer), MONEY(history->events[read].balance), read + 1, write + 1,
                 name_at(history, between));
-            say_why_both_were_in(history, writer, history->events[between].request);
+            say_why_both_held_the_lock(history, writer, history->events[between].request);
             return true;
         }
     }
@@ -197,18 +197,18 @@ static int find_event(const history *history, int from, event_test *wanted)
     return NO_EVENT;
 }
 
-static bool is_deluded_write(const history *history, int index)
+static bool is_refused_stale_write(const history *history, int index)
 {
     const history_event *event = &history->events[index];
     return is_step(event, "write") && !pays(history, index) && index > 0 &&
-           (history->events[index - 1].deluded & ONLY(event->request));
+           (history->events[index - 1].stale_holders & REQUEST_BIT(event->request));
 }
 
 static bool is_harmless_late_release(const history *history, int index)
 {
     const history_event *event = &history->events[index];
     return is_step(event, "release") && event->holders != 0 && index > 0 &&
-           (history->events[index - 1].deluded & ONLY(event->request)) &&
+           (history->events[index - 1].stale_holders & REQUEST_BIT(event->request)) &&
            first_loss(history, event->holders, history->count) == NO_EVENT;
 }
 
@@ -216,7 +216,7 @@ static bool is_kept_out(const history *history, int index)
 {
     const history_event *event = &history->events[index];
     return is_step(event, "acquire") && event->holders != 0 &&
-           !(event->holders & ONLY(event->request));
+           !(event->holders & REQUEST_BIT(event->request));
 }
 
 static bool is_renewal(const history *history, int index)
@@ -229,7 +229,7 @@ static bool is_replay(const history *history, int index)
     return strcmp(history->events[index].reply, "replayed") == 0;
 }
 
-static bool is_not_approved_for_want_of_a_server(const history *history, int index)
+static bool is_server_failure_answer(const history *history, int index)
 {
     const history_event *event = &history->events[index];
     return event->kind == EVENT_ANSWER &&
@@ -243,15 +243,15 @@ static char holder_at(const history *history, int index)
 
 static void explain_held(history *history)
 {
-    int refused = find_event(history, 0, is_deluded_write);
+    int refused = find_event(history, 0, is_refused_stale_write);
     int late = find_event(history, 0, is_harmless_late_release);
     int kept_out = find_event(history, late != NO_EVENT ? late : 0, is_kept_out);
     int renewal = find_event(history, 0, is_renewal);
     int turning_point = refused != NO_EVENT ? refused : late;
-    int loss =
-        turning_point != NO_EVENT
-            ? first_loss(history, ONLY(history->events[turning_point].request), turning_point)
-            : first_loss(history, ~0U, history->count);
+    int loss = turning_point != NO_EVENT
+                   ? first_loss(history, REQUEST_BIT(history->events[turning_point].request),
+                                turning_point)
+                   : first_loss(history, ~0U, history->count);
     if (loss != NO_EVENT)
         say_loss(history, loss);
     if (refused != NO_EVENT)
@@ -266,7 +266,7 @@ static void explain_held(history *history)
     if (kept_out != NO_EVENT)
         SAY(history, "%c was kept out at step %d, while %c held the lock. ",
             name_at(history, kept_out), kept_out + 1, holder_at(history, kept_out));
-    int doubt = find_event(history, 0, is_not_approved_for_want_of_a_server);
+    int doubt = find_event(history, 0, is_server_failure_answer);
     if (doubt != NO_EVENT)
         SAY(history, "%c was told %s at step %d, and never that it was paid. ",
             name_at(history, doubt), history->events[doubt].text, doubt + 1);
@@ -281,9 +281,9 @@ void history_explain(history *history)
 {
     history->why[0] = '\0';
     history->wrong_at = history->cause_at = NO_EVENT;
-    if (history->verdict == OVERSPENT)
+    if (history->verdict == VERDICT_OVERSPENT)
         explain_overspend(history);
-    else if (history->verdict == STUCK)
+    else if (history->verdict == VERDICT_STUCK)
         explain_stuck(history);
     else
         explain_held(history);

@@ -14,7 +14,7 @@ history_event *history_add(history *history, event_kind kind, int request)
         harness_fail("the schedule passed %d steps. Does the lock retry without wait_a_while?",
                      MAX_EVENTS);
     history_event *added = &history->events[history->count++];
-    *added = (history_event){.kind = kind, .request = request, .by = NOBODY};
+    *added = (history_event){.kind = kind, .request = request, .by = NO_REQUEST};
     return added;
 }
 
@@ -34,8 +34,8 @@ static int owner_of(const history *history, const char *id, int sender)
     return sender;
 }
 
-void shorten_command(const history *history, const char *command, int request,
-                     char text[SHORT_TEXT_SIZE])
+void history_shorten_command(const history *history, const char *command, int request,
+                             char text[SHORT_TEXT_SIZE])
 {
     static const char MULTI[] = "MULTI; ";
     static const char EVAL[] = "EVAL ";
@@ -69,9 +69,10 @@ void history_add_traced(history *history, int request, const cJSON *traced)
     added->at_ms = json_whole(traced, "at_us") / 1000;
     text_append(added->phase, sizeof added->phase, "%s", phase);
     text_append(added->command, sizeof added->command, "%s", command);
-    shorten_command(history, command, request, added->text);
-    shorten_command(history, json_text(traced, "reply"), request, added->reply);
-    /* Of a transaction, only the reply to the command shown; of a replay, not the whole record. */
+    history_shorten_command(history, command, request, added->text);
+    history_shorten_command(history, json_text(traced, "reply"), request, added->reply);
+    /* Keep only the first word of two long replies: a transaction's, because only its first command
+     * is shown, and "replayed", which is followed by the stored approval. */
     bool transaction = strncmp(command, "MULTI", strlen("MULTI")) == 0 && added->reply[0] != '(';
     if (transaction || strncmp(added->reply, "replayed ", strlen("replayed ")) == 0)
         added->reply[strcspn(added->reply, " ")] = '\0';
@@ -87,7 +88,7 @@ int64_t history_overspent(const history *history)
 
 static void add_request(cJSON *object, const char *name, int request)
 {
-    if (request == NOBODY)
+    if (request == NO_REQUEST)
         cJSON_AddNullToObject(object, name);
     else
         cJSON_AddStringToObject(object, name, (char[]){REQUEST_NAME(request), '\0'});
@@ -97,7 +98,7 @@ static void add_set(cJSON *object, const char *name, request_set set)
 {
     cJSON *array = cJSON_AddArrayToObject(object, name);
     for (int request = 0; request < MAX_REQUESTS; request++) {
-        if (set & ONLY(request))
+        if (set & REQUEST_BIT(request))
             cJSON_AddItemToArray(array, cJSON_CreateString((char[]){REQUEST_NAME(request), '\0'}));
     }
 }
@@ -114,9 +115,9 @@ static cJSON *event_to_json(const history *history, int index)
     cJSON_AddStringToObject(object, "reply", event->reply);
     cJSON_AddStringToObject(object, "command", event->command);
     add_set(object, "holders", event->holders);
-    add_set(object, "deluded", event->deluded);
+    add_set(object, "deluded", event->stale_holders);
     add_set(object, "frozen", event->frozen);
-    add_set(object, "ended", event->ended & (ONLY(history->scenario->requests) - 1));
+    add_set(object, "ended", event->ended & (REQUEST_BIT(history->scenario->requests) - 1));
     json_put_whole(object, "balance", event->balance);
     json_put_whole(object, "paid", event->paid);
     if (index == history->wrong_at || index == history->cause_at)
@@ -130,7 +131,7 @@ cJSON *history_to_json(const history *history)
     cJSON *document = cJSON_CreateObject();
     cJSON_AddStringToObject(document, "scenario", scenario->name);
     cJSON_AddStringToObject(document, "variant", history->variant->name);
-    cJSON_AddStringToObject(document, "verdict", VERDICTS[history->verdict]);
+    cJSON_AddStringToObject(document, "verdict", VERDICT_NAMES[history->verdict]);
     cJSON_AddStringToObject(document, "about", scenario->about);
     cJSON_AddStringToObject(document, "why", history->why);
     json_put_whole(document, "granted", scenario->budget);
@@ -140,7 +141,7 @@ cJSON *history_to_json(const history *history)
     cJSON_AddBoolToObject(document, "paid_twice", history->paid_twice);
     json_put_whole(document, "short_lease_ms", history->short_lease_ms);
     json_put_whole(document, "replays", history->replays);
-    add_set(document, "requests", ONLY(scenario->requests) - 1);
+    add_set(document, "requests", REQUEST_BIT(scenario->requests) - 1);
     cJSON *events = cJSON_AddArrayToObject(document, "events");
     for (int i = 0; i < history->count; i++)
         cJSON_AddItemToArray(events, event_to_json(history, i));

@@ -1,9 +1,9 @@
 /* What happened on a stage, in order. Timelines and explanations are made from this alone. */
 #pragma once
 
-#include "lab/catalog.h"
+#include "lab/client/catalog.h"
 #include "lab/judging/verdict.h"
-#include "lab/stepping/scenario.h"
+#include "lab/scenarios/scenario.h"
 
 enum { MAX_EVENTS = 512, SHORT_TEXT_SIZE = 160, NO_EVENT = -1 };
 
@@ -13,13 +13,13 @@ typedef enum {
     EVENT_ANSWER,
     EVENT_FAULT,
     EVENT_EXPIRY,
-    EVENT_OUTAGE,   /* The request's lock went with a server. */
+    EVENT_OUTAGE,   /* The request's lock was lost when a server failed. */
     EVENT_DELETION, /* The request's lock was removed by another's step. */
 } event_kind;
 
 /* Bit N stands for request N. */
 typedef unsigned request_set;
-#define ONLY(request) (1U << (request))
+#define REQUEST_BIT(request) (1U << (request))
 
 typedef struct {
     event_kind kind;
@@ -30,9 +30,9 @@ typedef struct {
     char text[SHORT_TEXT_SIZE], reply[SHORT_TEXT_SIZE];
     char command[MESSAGE_SIZE]; /* In full. */
 
-    /* As things stood afterwards. */
+    /* The state after the event. */
     request_set holders;
-    request_set deluded; /* They go on as holders, and their lock is gone. */
+    request_set stale_holders; /* They have lost the lock, and do not know. */
     request_set frozen, ended;
     bool lock_in_server;
     int64_t balance, paid;
@@ -45,21 +45,21 @@ typedef struct {
     int count;
 
     int64_t short_lease_ms; /* 0 if no node had one. */
-    int replays;            /* After an expiry that nobody scheduled. */
+    int replays;            /* How often an invalid run had to be played again. */
     int64_t approved;       /* The money of the approvals that were sent. */
-    bool paid_twice;        /* One claim, and its retry. */
+    bool paid_twice;        /* A claim and its retry were both paid. */
     verdict verdict;
     int wrong_at, cause_at;
     char why[2 * MESSAGE_SIZE];
 } history;
 
-/* A blank event at the end. */
+/* Appends a blank event. */
 history_event *history_add(history *history, event_kind kind, int request);
 /* Adds a step or renewal from the service's trace. */
 void history_add_traced(history *history, int request, const cJSON *traced);
-/* A command as a class would say it: no long ids, and a script by its name. */
-void shorten_command(const history *history, const char *command, int request,
-                     char text[SHORT_TEXT_SIZE]);
+/* Shortens a command for display: a UUID becomes "id-A", and a script shows only its name. */
+void history_shorten_command(const history *history, const char *command, int request,
+                             char text[SHORT_TEXT_SIZE]);
 
 int64_t history_overspent(const history *history);
 /* Fills in why, wrong_at and cause_at, from the events and the verdict. */

@@ -15,26 +15,27 @@ static void print_holders(const history_event *event)
 {
     char text[16] = "";
     for (int request = 0; request < MAX_REQUESTS; request++) {
-        if (event->deluded & ONLY(request))
+        if (event->stale_holders & REQUEST_BIT(request))
             text_append(text, sizeof text, "(%c)", REQUEST_NAME(request));
     }
     const char *joint = "";
     for (int request = 0; request < MAX_REQUESTS; request++) {
-        if (event->holders & ONLY(request)) {
+        if (event->holders & REQUEST_BIT(request)) {
             text_append(text, sizeof text, "%s%c", joint, REQUEST_NAME(request));
             joint = "+";
         }
     }
-    bool crowded = __builtin_popcount(event->holders | event->deluded) > 1;
-    paint(crowded ? YELLOW : PLAIN, LOCK_WIDTH, "%s", *text != '\0' ? text : "-");
+    bool several_holders = __builtin_popcount(event->holders | event->stale_holders) > 1;
+    terminal_print(several_holders ? COLOUR_YELLOW : COLOUR_PLAIN, LOCK_WIDTH, "%s",
+                   *text != '\0' ? text : "-");
 }
 
 static void print_state(const history *history, const history_event *event)
 {
     print_holders(event);
     printf("%*s", BALANCE_WIDTH, DECIMAL(event->balance));
-    paint(event->paid > history->scenario->budget ? RED : PLAIN, 0, " %*s", PAID_WIDTH - 1,
-          DECIMAL(event->paid));
+    terminal_print(event->paid > history->scenario->budget ? COLOUR_RED : COLOUR_PLAIN, 0, " %*s",
+                   PAID_WIDTH - 1, DECIMAL(event->paid));
 }
 
 /* How many bytes of `text` go on one line: whole words, unless the first is too long. */
@@ -54,22 +55,22 @@ static int fitting_bytes(const char *text, int width)
 static void print_lanes(const history *history, int request, colour colour, const char *text,
                         int bytes)
 {
-    int lanes = request == NOBODY ? 1 : history->scenario->requests;
+    int lanes = request == NO_REQUEST ? 1 : history->scenario->requests;
     for (int lane = 0; lane < lanes; lane++) {
-        paint(DIM, 0, "│");
-        paint(colour, LANES_WIDTH / lanes - 1, "%.*s", lane == request || lanes == 1 ? bytes : 0,
-              text);
+        terminal_print(COLOUR_DIM, 0, "│");
+        terminal_print(colour, LANES_WIDTH / lanes - 1, "%.*s",
+                       lane == request || lanes == 1 ? bytes : 0, text);
     }
-    paint(DIM, 0, "%*s│", LANES_WIDTH % lanes, "");
+    terminal_print(COLOUR_DIM, 0, "%*s│", LANES_WIDTH % lanes, "");
 }
 
 static void print_row(const history *history, int index, colour colour, const char *text)
 {
     const history_event *event = &history->events[index];
     for (bool first = true; *text != '\0'; first = false) {
-        int bytes =
-            fitting_bytes(text, (event->request == NOBODY ? LANES_WIDTH : lane_width(history)) - 1);
-        paint(DIM, 0, "%*s ", NUMBER_WIDTH - 2, first ? DECIMAL(index + 1) : "");
+        int bytes = fitting_bytes(
+            text, (event->request == NO_REQUEST ? LANES_WIDTH : lane_width(history)) - 1);
+        terminal_print(COLOUR_DIM, 0, "%*s ", NUMBER_WIDTH - 2, first ? DECIMAL(index + 1) : "");
         print_lanes(history, event->request, colour, text, bytes);
         if (first)
             print_state(history, event);
@@ -92,20 +93,20 @@ static int print_event(const history *history, int index)
     const history_event *event = &history->events[index];
     int renewals = renewals_from(history, index);
     char text[MESSAGE_SIZE];
-    colour colour = PLAIN;
+    colour colour = COLOUR_PLAIN;
     if (event->kind == EVENT_STEP) {
         EXPLAIN(text, "%s → %s", event->text, event->reply);
     } else if (renewals > 0) {
         EXPLAIN(text, "renews ×%d → %s", renewals, event[renewals - 1].reply);
-        colour = DIM;
+        colour = COLOUR_DIM;
     } else {
         EXPLAIN(text, "%s %s", event->kind == EVENT_ANSWER ? "=" : "*", event->text);
-        colour = event->kind == EVENT_ANSWER ? BOLD : YELLOW;
+        colour = event->kind == EVENT_ANSWER ? COLOUR_BOLD : COLOUR_YELLOW;
     }
     if (index == history->wrong_at || index == history->cause_at) {
         text_append(text, sizeof text, "\n^^ %s",
                     index == history->wrong_at ? "WENT WRONG" : "THE CAUSE");
-        colour = RED;
+        colour = COLOUR_RED;
     }
     print_row(history, index, colour, text);
     return renewals > 0 ? renewals : 1;
@@ -114,15 +115,15 @@ static int print_event(const history *history, int index)
 static void print_heading(const history *history)
 {
     const scenario *scenario = history->scenario;
-    paint(BOLD, 0, "%s against %s", scenario->name, history->variant->name);
+    terminal_print(COLOUR_BOLD, 0, "%s against %s", scenario->name, history->variant->name);
     printf(": a budget of %s, claims of %s\n", MONEY(scenario->budget), MONEY(scenario->jine));
     if (scenario->about[0] != '\0')
-        print_paragraph(PLAIN, "%s", scenario->about);
+        terminal_paragraph(COLOUR_PLAIN, "%s", scenario->about);
     printf("\n%*s", NUMBER_WIDTH - 1, "");
     for (int request = 0; request < scenario->requests; request++)
-        paint(BOLD, lane_width(history), " %c", REQUEST_NAME(request));
-    paint(BOLD, 0, "%*s %-*s%*s%*s", LANES_WIDTH % scenario->requests, "", LOCK_WIDTH, "lock",
-          BALANCE_WIDTH, "balance", PAID_WIDTH, "paid");
+        terminal_print(COLOUR_BOLD, lane_width(history), " %c", REQUEST_NAME(request));
+    terminal_print(COLOUR_BOLD, 0, "%*s %-*s%*s%*s", LANES_WIDTH % scenario->requests, "",
+                   LOCK_WIDTH, "lock", BALANCE_WIDTH, "balance", PAID_WIDTH, "paid");
     putchar('\n');
 }
 
@@ -131,33 +132,34 @@ static void print_verdict(const history *history)
     const char *paid = MONEY(history->approved);
     const char *budget = MONEY(history->scenario->budget);
     if (history->paid_twice)
-        paint(RED, 0, "PAID TWICE");
-    else if (history->verdict == OVERSPENT)
-        paint(RED, 0, "OVERSPENT by %s", MONEY(history_overspent(history)));
+        terminal_print(COLOUR_RED, 0, "PAID TWICE");
+    else if (history->verdict == VERDICT_OVERSPENT)
+        terminal_print(COLOUR_RED, 0, "OVERSPENT by %s", MONEY(history_overspent(history)));
     else
-        paint(history->verdict == STUCK ? YELLOW : GREEN, 0,
-              history->verdict == STUCK ? "STUCK" : "HELD");
+        terminal_print(history->verdict == VERDICT_STUCK ? COLOUR_YELLOW : COLOUR_GREEN, 0,
+                       history->verdict == VERDICT_STUCK ? "STUCK" : "HELD");
     printf(": %s approved from a budget of %s.\n", paid, budget);
-    print_paragraph(PLAIN, "%s", history->why);
+    terminal_paragraph(COLOUR_PLAIN, "%s", history->why);
     if (history->replays > 0)
-        print_paragraph(DIM,
-                        "Replayed with a lease of %s ms, because a shorter one ran out when "
-                        "nobody had scheduled it.",
-                        MONEY(history->short_lease_ms));
+        terminal_paragraph(COLOUR_DIM,
+                           "Replayed with a lease of %s ms, because a shorter one ran out when "
+                           "nobody had scheduled it.",
+                           MONEY(history->short_lease_ms));
 }
 
 void history_print(const history *history)
 {
-    if (history->verdict == SKIPPED) {
-        print_paragraph(PLAIN, "SKIPPED: %s", history->why);
+    if (history->verdict == VERDICT_SKIPPED) {
+        terminal_paragraph(COLOUR_PLAIN, "SKIPPED: %s", history->why);
         return;
     }
     print_heading(history);
-    request_set ever_deluded = 0;
+    request_set all_stale_holders = 0;
     for (int i = 0; i < history->count; i += print_event(history, i))
-        ever_deluded |= history->events[i].deluded;
-    if (ever_deluded != 0)
-        print_paragraph(DIM, "In brackets: a request that has lost the lock, and does not know.");
+        all_stale_holders |= history->events[i].stale_holders;
+    if (all_stale_holders != 0)
+        terminal_paragraph(COLOUR_DIM,
+                           "In brackets: a request that has lost the lock, and does not know.");
     putchar('\n');
     print_verdict(history);
 }

@@ -1,5 +1,5 @@
 #pragma once
 
-typedef enum { HELD, OVERSPENT, STUCK, SKIPPED } verdict;
+typedef enum { VERDICT_HELD, VERDICT_OVERSPENT, VERDICT_STUCK, VERDICT_SKIPPED } verdict;
 
-static const char *const VERDICTS[] = {"held", "overspent", "stuck", "skipped"};
+static const char *const VERDICT_NAMES[] = {"held", "overspent", "stuck", "skipped"};

@@ -1,6 +1,6 @@
 #include "lab/load/chart.h"
 
-#include "lab/http.h"
+#include "lab/client/http.h"
 #include "lab/processes/ask.h"
 
 #include <stdlib.h>
@@ -12,7 +12,7 @@ static int64_t number_in(const redisReply *reply)
     return reply->str != NULL ? strtoll(reply->str, NULL, 10) : 0;
 }
 
-/* Straight from Redis, since a node may be frozen. */
+/* Reads from Redis directly, because a node may be frozen. */
 static void take_sample(chart *chart)
 {
     operation op = {0};
@@ -39,7 +39,7 @@ static void *keep_sampling(void *argument)
 
 void chart_start(chart *chart, const process *redis, const char *kmcode)
 {
-    chart->redis = connect_to(redis);
+    chart->redis = ask_connect(redis);
     chart->kmcode = kmcode;
     chart->began_ms = clock_ms();
     take_sample(chart);

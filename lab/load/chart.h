@@ -1,4 +1,4 @@
-/* What was paid, and the balance, through the time of one run. Any thread may read it meanwhile. */
+/* Samples the total paid and the balance during one run. Any thread may read the samples. */
 #pragma once
 
 #include "clients/redis/client.h"

@@ -3,19 +3,19 @@
 void result_judge(result *result)
 {
     result->paid = result->tally.answers[ANSWER_APPROVED] * CLAIM_JINE;
-    result->overspent = result->paid > BUDGET ? result->paid - BUDGET : 0;
-    result->lost = result->paid - (BUDGET - result->balance);
+    result->overspent = result->paid > LOAD_BUDGET ? result->paid - LOAD_BUDGET : 0;
+    result->lost = result->paid - (LOAD_BUDGET - result->balance);
     if (result->overspent > 0)
-        result->verdict = OVERSPENT;
+        result->verdict = VERDICT_OVERSPENT;
     else
-        result->verdict = result->ending == CROWD_STUCK ? STUCK : HELD;
+        result->verdict = result->ending == GENERATOR_STUCK ? VERDICT_STUCK : VERDICT_HELD;
 }
 
 void result_add_to_json(const result *result, cJSON *object)
 {
     const tally *tally = &result->tally;
-    cJSON_AddStringToObject(object, "verdict", VERDICTS[result->verdict]);
-    json_put_whole(object, "granted", BUDGET);
+    cJSON_AddStringToObject(object, "verdict", VERDICT_NAMES[result->verdict]);
+    json_put_whole(object, "granted", LOAD_BUDGET);
     json_put_whole(object, "paid", result->paid);
     json_put_whole(object, "balance", result->balance);
     json_put_whole(object, "overspent", result->overspent);
@@ -26,5 +26,5 @@ void result_add_to_json(const result *result, cJSON *object)
     cJSON_AddNumberToObject(object, "rps", tally->rps);
     cJSON_AddNumberToObject(object, "p50_ms", tally->p50_ms);
     cJSON_AddNumberToObject(object, "p99_ms", tally->p99_ms);
-    cJSON_AddBoolToObject(object, "out_of_time", result->ending == CROWD_OUT_OF_TIME);
+    cJSON_AddBoolToObject(object, "out_of_time", result->ending == GENERATOR_OUT_OF_TIME);
 }

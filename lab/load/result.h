@@ -1,11 +1,11 @@
-/* What a crowd's run came to, in money. */
+/* The result of a load run: the money paid, and the verdict. */
 #pragma once
 
 #include "lab/judging/verdict.h"
 #include "lab/load/generator.h"
 
 typedef struct {
-    crowd_ending ending;
+    generator_ending ending;
     tally tally;
     int64_t balance;
 

@@ -1,6 +1,7 @@
 #include "lab/load/run.h"
 
-#include "lab/processes/servers.h"
+#include "lab/backends/servers.h"
+#include "lab/client/node.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,12 +15,12 @@ enum {
     STUCK_AFTER_MS = 3 * SHORT_LEASE_MS,
 };
 
-const list CONDITIONS = {{"normal", "slow", "frozen", "crash"}, CONDITION_COUNT};
+const list CONDITION_NAMES = {{"normal", "slow", "frozen", "crash"}, CONDITION_COUNT};
 const char *const CONDITION_MEANINGS[] = {
-    [NORMAL] = "plain contention",
-    [SLOW] = "a holder works for longer than its lease",
-    [FROZEN] = "a holder's node is stopped (SIGSTOP) for longer than its lease",
-    [CRASH] = "a holder's node is killed (SIGKILL), and started again",
+    [CONDITION_NORMAL] = "plain contention",
+    [CONDITION_SLOW] = "a holder works for longer than its lease",
+    [CONDITION_FROZEN] = "a holder's node is stopped (SIGSTOP) for longer than its lease",
+    [CONDITION_CRASH] = "a holder's node is killed (SIGKILL), and started again",
 };
 
 typedef struct {
@@ -29,110 +30,114 @@ typedef struct {
     list url_list;
     char kmcode[KMCODE_SIZE];
     http_call control;
-    http_call victim;
-} site;
+    http_call faulty_claim;
+} deployment;
 
-static void open_site(const run *run, site *site)
+static void deploy(const run *run, deployment *deployment)
 {
-    servers_open(&site->servers, run->variant);
-    const char *lease_ms = DECIMAL(run->condition == NORMAL ? LONG_LEASE_MS : SHORT_LEASE_MS);
+    servers_open(&deployment->servers, run->variant);
+    const char *lease_ms =
+        DECIMAL(run->condition == CONDITION_NORMAL ? LONG_LEASE_MS : SHORT_LEASE_MS);
     for (size_t i = 0; i < run->nodes; i++) {
-        servers_start_node(&site->servers, &site->nodes[i],
+        servers_start_node(&deployment->servers, &deployment->nodes[i],
                            ARGV("--variant", run->variant->name, "--lease-ms", lease_ms,
                                 "--wait-ms", DECIMAL(SHORT_LEASE_MS), "--work-ms",
                                 DECIMAL(run->work_ms)));
-        site->url_list.items[site->url_list.count++] =
-            url_format(site->urls[i], "%s/reimbursement", site->nodes[i].url);
+        deployment->url_list.items[deployment->url_list.count++] =
+            http_format_url(deployment->urls[i], "%s/reimbursement", deployment->nodes[i].url);
     }
-    fresh_kmcode(site->kmcode);
-    node_put_budget(&site->control, site->nodes[0].url, site->kmcode, BUDGET);
+    claim_new_kmcode(deployment->kmcode);
+    node_put_budget(&deployment->control, deployment->nodes[0].url, deployment->kmcode,
+                    LOAD_BUDGET);
 }
 
-/* The first claim comes alone, and its work lasts until the lab ends it. Once the observer says
- * that it is working, it holds the lock and has read, so a fault cannot miss. */
-static void send_victim(site *site)
+/* Sends the claim that the fault will hit. It is sent before the load, and its work lasts until the
+ * lab ends it. Once its trace says "working", it holds the lock and has read the balance. */
+static void send_faulty_claim(deployment *deployment)
 {
-    http_prepare(&site->victim, "POST", site->urls[0], CLAIM_BODY(site->kmcode, CLAIM_JINE),
+    http_prepare(&deployment->faulty_claim, "POST", deployment->urls[0],
+                 CLAIM_BODY(deployment->kmcode, CLAIM_JINE),
                  ARGV("Lab-Trace: victim", "Lab-Work-Ms: 600000"));
-    http_start(&site->victim);
-    const cJSON *trace =
-        node_ask(&site->control, "GET", URL("%s/lab/traces/victim", site->nodes[0].url), NULL);
+    http_start(&deployment->faulty_claim);
+    const cJSON *trace = node_ask(&deployment->control, "GET",
+                                  URL("%s/lab/traces/victim", deployment->nodes[0].url), NULL);
     if (strcmp(json_text(trace, "state"), "working") != 0)
-        harness_fail("the first claim never got to its work: %s", site->control.text);
+        harness_fail("the first claim never got to its work: %s", deployment->control.text);
 }
 
-static void inflict(run *run, site *site, crowd *crowd)
+static void inject_fault(run *run, deployment *deployment, generator *generator)
 {
     run->chart.fault_from_ms = clock_ms();
-    process *node = &site->nodes[0];
-    if (run->condition == CRASH) {
+    process *node = &deployment->nodes[0];
+    if (run->condition == CONDITION_CRASH) {
         process_restart(node);
     } else {
-        if (run->condition == FROZEN)
+        if (run->condition == CONDITION_FROZEN)
             process_freeze(node);
-        crowd_run_for(crowd, FAULT_MS);
+        generator_run_for(generator, FAULT_MS);
         process_thaw(node);
-        node_ask(&site->control, "POST", URL("%s/lab/traces/victim/go", node->url), "");
+        node_ask(&deployment->control, "POST", URL("%s/lab/traces/victim/go", node->url), "");
     }
     run->chart.fault_to_ms = clock_ms();
-    http_await(&site->victim);
-    crowd_count(crowd, &site->victim);
+    http_await(&deployment->faulty_claim);
+    generator_count(generator, &deployment->faulty_claim);
 }
 
-/* Two witnesses: what the clients were told, and the service's own books. */
-static void audit(run *run, site *site)
+/* Checks that the approvals which the clients received agree with the service's own totals. */
+static void audit(run *run, deployment *deployment)
 {
     result *result = &run->result;
-    const cJSON *books = node_ask(&site->control, "GET",
-                                  URL("%s/budgets/%s", site->nodes[0].url, site->kmcode), NULL);
-    result->balance = json_whole(books, "balance");
+    const cJSON *totals =
+        node_ask(&deployment->control, "GET",
+                 URL("%s/budgets/%s", deployment->nodes[0].url, deployment->kmcode), NULL);
+    result->balance = json_whole(totals, "balance");
     result_judge(result);
-    int64_t unexplained = json_whole(books, "paid") - result->paid;
+    int64_t unexplained = json_whole(totals, "paid") - result->paid;
     if (unexplained < 0 || unexplained > result->tally.answers[ANSWER_UNKNOWN] * CLAIM_JINE)
         harness_fail("%s under %s: clients were paid %s, but the service says %s",
-                     run->variant->name, CONDITIONS.items[run->condition], DECIMAL(result->paid),
-                     site->control.text);
+                     run->variant->name, CONDITION_NAMES.items[run->condition],
+                     DECIMAL(result->paid), deployment->control.text);
 }
 
 void run_perform(run *run)
 {
-    if (run->variant->needs != NULL) {
-        run->result = (result){.verdict = SKIPPED, .balance = BUDGET};
+    if (run->variant->skip_reason != NULL) {
+        run->result = (result){.verdict = VERDICT_SKIPPED, .balance = LOAD_BUDGET};
         run->done = true;
         return;
     }
-    site *site = harness_allocate(1, sizeof *site);
-    open_site(run, site);
-    chart_start(&run->chart, &site->servers.redis, site->kmcode);
-    if (run->condition != NORMAL)
-        send_victim(site);
-    crowd *crowd = crowd_open(&site->url_list, site->kmcode, run->clients);
-    if (run->condition != NORMAL)
-        inflict(run, site, crowd);
-    run->result.ending = crowd_run_to_the_end(crowd, STUCK_AFTER_MS);
-    run->result.tally = crowd_close(crowd);
+    deployment *deployment = harness_allocate(1, sizeof *deployment);
+    deploy(run, deployment);
+    chart_start(&run->chart, &deployment->servers.redis, deployment->kmcode);
+    if (run->condition != CONDITION_NORMAL)
+        send_faulty_claim(deployment);
+    generator *generator = generator_open(&deployment->url_list, deployment->kmcode, run->clients);
+    if (run->condition != CONDITION_NORMAL)
+        inject_fault(run, deployment, generator);
+    run->result.ending = generator_run_to_the_end(generator, STUCK_AFTER_MS);
+    run->result.tally = generator_close(generator);
     chart_stop(&run->chart);
-    audit(run, site);
+    audit(run, deployment);
     run->done = true;
 
-    http_close(&site->victim);
-    http_close(&site->control);
+    http_close(&deployment->faulty_claim);
+    http_close(&deployment->control);
     for (size_t i = 0; i < run->nodes; i++)
-        process_close(&site->nodes[i]);
-    servers_close(&site->servers);
-    free(site);
+        process_close(&deployment->nodes[i]);
+    servers_close(&deployment->servers);
+    free(deployment);
 }
 
 static cJSON *run_to_json(const run *run, bool with_chart)
 {
     cJSON *object = cJSON_CreateObject();
     cJSON_AddStringToObject(object, "variant", run->variant->name);
-    cJSON_AddStringToObject(object, "condition", CONDITIONS.items[run->condition]);
+    cJSON_AddStringToObject(object, "condition", CONDITION_NAMES.items[run->condition]);
     bool done = run->done;
     if (done)
         result_add_to_json(&run->result, object);
     else
-        json_put_whole(object, "granted", BUDGET);
+        json_put_whole(object, "granted", LOAD_BUDGET);
     if (with_chart) {
         const char *unfinished = run->chart.count > 0 ? "running" : "waiting";
         cJSON_AddStringToObject(object, "state", done ? "done" : unfinished);
@@ -141,7 +146,7 @@ static cJSON *run_to_json(const run *run, bool with_chart)
     return object;
 }
 
-cJSON *runs_to_json(const run *runs, size_t count, bool with_charts)
+cJSON *run_array_to_json(const run *runs, size_t count, bool with_charts)
 {
     cJSON *array = cJSON_CreateArray();
     for (size_t i = 0; i < count; i++)

@@ -1,13 +1,20 @@
-/* One cell of the demo: a crowd spends a budget through one variant, under one condition. */
+/* One cell of the demo: the load generator spends a budget through one variant, under one
+ * condition. */
 #pragma once
 
-#include "lab/catalog.h"
+#include "lab/client/catalog.h"
 #include "lab/load/chart.h"
 #include "lab/load/result.h"
 
-typedef enum { NORMAL, SLOW, FROZEN, CRASH, CONDITION_COUNT } condition;
+typedef enum {
+    CONDITION_NORMAL,
+    CONDITION_SLOW,
+    CONDITION_FROZEN,
+    CONDITION_CRASH,
+    CONDITION_COUNT
+} condition;
 
-extern const list CONDITIONS;
+extern const list CONDITION_NAMES;
 extern const char *const CONDITION_MEANINGS[];
 
 typedef struct {
@@ -23,4 +30,4 @@ typedef struct {
 
 /* Starts servers and nodes of its own, so that runs may overlap. */
 void run_perform(run *run);
-cJSON *runs_to_json(const run *runs, size_t count, bool with_charts);
+cJSON *run_array_to_json(const run *runs, size_t count, bool with_charts);

@@ -6,28 +6,28 @@
 
 enum { NAME_WIDTH = 18, CELL_WIDTH = 16, MAX_BAR = 6 };
 
-/* One block for a single claim too many, and one more for each fourfold. */
+/* The bar is logarithmic: one block for one claim too many, two for 4, three for 16, and so on. */
 static void print_overspend(int64_t overspent, int width)
 {
     char bar[MAX_BAR * sizeof "█"] = "";
     int64_t step = CLAIM_JINE;
     for (int blocks = 0; blocks < MAX_BAR && step <= overspent; blocks++, step *= 4)
         text_append(bar, sizeof bar, "█");
-    paint(RED, width, "%s %s", bar, MONEY(overspent));
+    terminal_print(COLOUR_RED, width, "%s %s", bar, MONEY(overspent));
 }
 
 static void print_cell(const result *result, int width)
 {
-    if (result->verdict == OVERSPENT)
+    if (result->verdict == VERDICT_OVERSPENT)
         print_overspend(result->overspent, width);
-    else if (result->verdict == SKIPPED)
-        paint(DIM, width, "skipped");
-    else if (result->verdict == STUCK)
-        paint(YELLOW, width, "STUCK");
-    else if (result->ending == CROWD_OUT_OF_TIME)
-        paint(YELLOW, width, "unfinished");
+    else if (result->verdict == VERDICT_SKIPPED)
+        terminal_print(COLOUR_DIM, width, "skipped");
+    else if (result->verdict == VERDICT_STUCK)
+        terminal_print(COLOUR_YELLOW, width, "STUCK");
+    else if (result->ending == GENERATOR_OUT_OF_TIME)
+        terminal_print(COLOUR_YELLOW, width, "unfinished");
     else
-        paint(GREEN, width, "none seen");
+        terminal_print(COLOUR_GREEN, width, "none seen");
 }
 
 static int cell_width(size_t column, size_t columns)
@@ -37,51 +37,55 @@ static int cell_width(size_t column, size_t columns)
 
 static void print_row(const run *row, size_t columns)
 {
-    paint(BOLD, NAME_WIDTH, "%s", row->variant->name);
+    terminal_print(COLOUR_BOLD, NAME_WIDTH, "%s", row->variant->name);
     for (size_t i = 0; i < columns; i++)
         print_cell(&row[i].result, cell_width(i, columns));
     putchar('\n');
-    paint(DIM, 0, " %-*s%s", NAME_WIDTH - 1, row->variant->route, row->variant->summary);
+    terminal_print(COLOUR_DIM, 0, " %-*s%s", NAME_WIDTH - 1, row->variant->route,
+                   row->variant->summary);
     putchar('\n');
 }
 
-void print_money_table(const run *runs, size_t count, size_t columns)
+void table_print_money(const run *runs, size_t count, size_t columns)
 {
-    paint(BOLD, 0, "Money overspent on a budget of %s", MONEY(BUDGET));
+    terminal_print(COLOUR_BOLD, 0, "Money overspent on a budget of %s", MONEY(LOAD_BUDGET));
     printf("\n%zu clients claim %d at a time through %zu node%s, until it is spent.\n\n",
            runs->clients, CLAIM_JINE, runs->nodes, runs->nodes > 1 ? "s" : "");
-    paint(PLAIN, NAME_WIDTH, " ");
+    terminal_print(COLOUR_PLAIN, NAME_WIDTH, " ");
     for (size_t i = 0; i < columns; i++)
-        paint(BOLD, cell_width(i, columns), "%s", CONDITIONS.items[runs[i].condition]);
+        terminal_print(COLOUR_BOLD, cell_width(i, columns), "%s",
+                       CONDITION_NAMES.items[runs[i].condition]);
     putchar('\n');
     for (size_t i = 0; i < count; i += columns)
         print_row(&runs[i], columns);
 
     putchar('\n');
     for (size_t i = 0; i < columns; i++)
-        printf("%-11s%s\n", CONDITIONS.items[runs[i].condition],
+        printf("%-11s%s\n", CONDITION_NAMES.items[runs[i].condition],
                CONDITION_MEANINGS[runs[i].condition]);
     puts("STUCK      the lock is never freed, so no claim can be paid again\n"
          "none seen  this run overspent nothing, which does not prove that none can");
     for (const run *row = runs; row < runs + count; row += columns) {
-        if (row->variant->needs != NULL)
-            print_paragraph(DIM, "%s was skipped: %s.", row->variant->name, row->variant->needs);
+        if (row->variant->skip_reason != NULL)
+            terminal_paragraph(COLOUR_DIM, "%s was skipped: %s.", row->variant->name,
+                               row->variant->skip_reason);
     }
 }
 
-void print_details_table(const run *runs, size_t count)
+void table_print_details(const run *runs, size_t count)
 {
     putchar('\n');
-    paint(BOLD, 0, "%-17s%-9s%9s%8s%8s%9s%9s%9s", "variant", "condition", "approved", "busy",
-          "unknown", "req/s", "p50 ms", "p99 ms");
+    terminal_print(COLOUR_BOLD, 0, "%-17s%-9s%9s%8s%8s%9s%9s%9s", "variant", "condition",
+                   "approved", "busy", "unknown", "req/s", "p50 ms", "p99 ms");
     putchar('\n');
     for (const run *run = runs; run < runs + count; run++) {
         const tally *tally = &run->result.tally;
         printf("%-17s%-9s%9s%8s%8s%9.0f%9.1f%9.1f\n", run->variant->name,
-               CONDITIONS.items[run->condition], MONEY(tally->answers[ANSWER_APPROVED]),
+               CONDITION_NAMES.items[run->condition], MONEY(tally->answers[ANSWER_APPROVED]),
                MONEY(tally->answers[ANSWER_BUSY]), MONEY(tally->answers[ANSWER_UNKNOWN]),
                tally->rps, tally->p50_ms, tally->p99_ms);
     }
-    print_paragraph(DIM, "Requests count every answer, refusals too. Runs with a fault share the "
-                         "machine, and their time includes the fault.");
+    terminal_paragraph(COLOUR_DIM,
+                       "Requests count every answer, refusals too. Runs with a fault share the "
+                       "machine, and their time includes the fault.");
 }

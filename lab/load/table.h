@@ -3,5 +3,5 @@
 
 #include "lab/load/run.h"
 
-void print_money_table(const run *runs, size_t count, size_t columns);
-void print_details_table(const run *runs, size_t count);
+void table_print_money(const run *runs, size_t count, size_t columns);
+void table_print_details(const run *runs, size_t count);

@@ -1,6 +1,7 @@
 #include "lab/load/target.h"
 
 #include "common/listen.h"
+#include "lab/client/node.h"
 #include "lab/processes/harness.h"
 
 #include <stdio.h>
@@ -63,13 +64,13 @@ static void seed_in_redis(target *target, const char *url)
     target->redis = redis_open(&(redis_options){.url = url, .timeout_ms = TIMEOUT_MS}, error);
     if (target->redis == NULL)
         harness_fail("--redis: %s", error);
-    ask_redis(target, ARGV("SET", target->kmcode, DECIMAL(BUDGET), "NX"));
+    ask_redis(target, ARGV("SET", target->kmcode, DECIMAL(LOAD_BUDGET), "NX"));
 }
 
 static void seed_by_put(target *target)
 {
     http_call *call = &target->call;
-    if (http_ask(call, "PUT", target->budget_url, CLAIM_BODY(target->kmcode, BUDGET)))
+    if (http_ask(call, "PUT", target->budget_url, CLAIM_BODY(target->kmcode, LOAD_BUDGET)))
         return;
     if (call->status == 0)
         harness_fail("%s: %s. Is the service running?", target->urls.items[0], call->text);
@@ -88,7 +89,7 @@ target *target_open(const options *options)
         harness_fail("load needs --url, as in --url http://127.0.0.1:8080/reimbursement");
     target *target = harness_allocate(1, sizeof *target);
     target->call.token = options->admin_token;
-    fresh_kmcode(target->kmcode);
+    claim_new_kmcode(target->kmcode);
     for (size_t i = 0; i < options->urls.count; i++)
         add_url(target, options->urls.items[i]);
     if (options->redis != NULL)

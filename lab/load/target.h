@@ -1,4 +1,4 @@
-/* Someone else's service: where its endpoint is, and how to get at a budget there. */
+/* Someone else's service: where its endpoint is, and how to set and read a budget there. */
 #pragma once
 
 #include "clients/redis/client.h"
@@ -14,7 +14,7 @@ typedef struct {
     http_call call;
 } target;
 
-/* Gives a fresh account a budget. Each of these fails the rig with advice. */
+/* Gives a fresh account a budget. On failure, these end the lab with an error message. */
 target *target_open(const options *options);
 int64_t target_balance(target *target);
 void target_close(target *target);

@@ -1,25 +1,25 @@
-/* What the page has played for it in one go: a cell of the matrix, or the search. */
+/* The calls that run to their end within one request: a cell of the matrix, and the search. */
 #include "lab/page/api.h"
-#include "lab/stepping/library.h"
+#include "lab/scenarios/library.h"
 #include "lab/stepping/play.h"
 #include "lab/stepping/search.h"
 
 #include <stdlib.h>
 
-enum { MAX_SCHEDULES = 1500 }; /* A class is waiting. */
+enum { MAX_SCHEDULES = 1500 }; /* Few enough for a class to wait for. */
 
 cJSON *api_cell(const catalog *catalog, const cJSON *request, char *error)
 {
     const variant_row *variant = api_variant(catalog, json_text(request, "variant"), error);
     const char *name = json_text(request, "scenario");
-    /* Built-in names only: the page has no business with this machine's files. */
+    /* Built-in names only: the page must not read this machine's files. */
     if (library_text(name) == NULL)
         EXPLAIN(error, "choose a scenario from the catalog");
     if (variant == NULL || library_text(name) == NULL)
         return NULL;
     scenario scenario;
     library_load(name, &scenario);
-    history *history = play(variant, &scenario);
+    history *history = play_scenario(variant, &scenario);
     cJSON *document = history_to_json(history);
     free(history);
     return document;
@@ -30,7 +30,7 @@ cJSON *api_search(const catalog *catalog, const cJSON *request, char *error)
     search search = {.variant = api_runnable_variant(catalog, json_text(request, "variant"), error),
                      .requests = json_whole(request, "requests") == 3 ? 3 : 2,
                      .expiries = 1,
-                     .most_schedules = MAX_SCHEDULES,
+                     .max_schedules = MAX_SCHEDULES,
                      .quiet = true};
     if (search.variant == NULL)
         return NULL;

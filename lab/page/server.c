@@ -2,8 +2,8 @@
 
 #include "common/listen.h"
 #include "common/secret.h"
-#include "lab/embedded.h"
 #include "lab/page/api.h"
+#include "lab/page/embedded.h"
 #include "lab/processes/harness.h"
 
 #include <microhttpd.h>
@@ -116,9 +116,9 @@ static enum MHD_Result dispatch(const exchange *exchange, const char *method, co
             return call_api(exchange, CALLS[i].call);
     }
     const char *name = *path == '/' && path[1] != '\0' ? path + 1 : "index.html";
-    for (size_t i = 0; i < COUNT(TYPES) && web_file(name) != NULL; i++) {
+    for (size_t i = 0; i < COUNT(TYPES) && embedded_web_file(name) != NULL; i++) {
         if (strcmp(strrchr(name, '.'), TYPES[i].ending) == 0)
-            return answer_with(exchange, MHD_HTTP_OK, TYPES[i].type, web_file(name));
+            return answer_with(exchange, MHD_HTTP_OK, TYPES[i].type, embedded_web_file(name));
     }
     return refuse(exchange, MHD_HTTP_NOT_FOUND, "no such page");
 }

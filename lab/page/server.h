@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/address.h"
-#include "lab/catalog.h"
+#include "lab/client/catalog.h"
 
 /* Serves until the program ends, and returns the port. `token` is "" on loopback. */
 int ui_serve(const catalog *catalog, const net_address *address, const char *token);

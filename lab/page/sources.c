@@ -1,7 +1,7 @@
 /* The catalog, with each variant's real source. */
-#include "lab/embedded.h"
 #include "lab/page/api.h"
-#include "lab/report.h"
+#include "lab/page/embedded.h"
+#include "lab/page/report.h"
 
 #include <string.h>
 
@@ -18,7 +18,8 @@ const variant_row *api_variant(const catalog *catalog, const char *name, char *e
 const variant_row *api_runnable_variant(const catalog *catalog, const char *name, char *error)
 {
     const variant_row *variant = api_variant(catalog, name, error);
-    return variant != NULL && (variant->needs == NULL || FAIL(error, "%s", variant->needs))
+    return variant != NULL &&
+                   (variant->skip_reason == NULL || FAIL(error, "%s", variant->skip_reason))
                ? variant
                : NULL;
 }
@@ -35,7 +36,7 @@ static void add_file_that_defines(cJSON *paths, const char *type, const char *na
 cJSON *api_catalog(const catalog *catalog, const cJSON *request, char *error)
 {
     (void)request, (void)error;
-    cJSON *document = catalog_to_json(catalog);
+    cJSON *document = report_describe_catalog(catalog);
     const variant_row *row = catalog->variants;
     cJSON *variant;
     cJSON_ArrayForEach (variant, cJSON_GetObjectItem(document, "variants")) {

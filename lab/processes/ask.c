@@ -4,7 +4,7 @@
 
 enum { TIMEOUT_MS = 60000, POLL_MS = 10 };
 
-redis_client *connect_to(const process *redis)
+redis_client *ask_connect(const process *redis)
 {
     char error[MESSAGE_SIZE];
     redis_client *client =
@@ -17,7 +17,7 @@ redis_client *connect_to(const process *redis)
 /* The reply is the last command's. */
 static const char *ask_in_turn(const process *redis, const string_list *commands, char *reply)
 {
-    redis_client *client = connect_to(redis);
+    redis_client *client = ask_connect(redis);
     operation op = {0};
     for (; *commands != NULL; commands++)
         redis_command(client, &op, *commands);
@@ -27,7 +27,7 @@ static const char *ask_in_turn(const process *redis, const string_list *commands
     return reply;
 }
 
-const char *ask_redis_process(const process *redis, string_list command, char reply[STEP_TEXT_SIZE])
+const char *ask_command(const process *redis, string_list command, char reply[STEP_TEXT_SIZE])
 {
     return ask_in_turn(redis, (string_list[]){command, NULL}, reply);
 }
@@ -43,15 +43,16 @@ static void repeat_until(const process *redis, const string_list *commands, cons
     }
 }
 
-void await_reply(const process *redis, string_list command, const char *part)
+void ask_until_reply_contains(const process *redis, string_list command, const char *part)
 {
     repeat_until(redis, (string_list[]){command, NULL}, part);
 }
 
-void await_replica(const process *master)
+void ask_until_replicated(const process *master)
 {
-    await_reply(master, ARGV("INFO", "replication"), "state=online");
-    /* WAIT counts only its own connection's writes. A message is one that leaves no key. */
+    ask_until_reply_contains(master, ARGV("INFO", "replication"), "state=online");
+    /* WAIT counts only its own connection's writes. PUBLISH counts as a write, and leaves no key.
+     */
     repeat_until(master,
                  (string_list[]){ARGV("PUBLISH", "lab", "sync"), ARGV("WAIT", "1", "200"), NULL},
                  "1");

@@ -1,20 +1,20 @@
-/* The lab's own words to a Redis that it started. */
+/* Sends the lab's own commands to a Redis that the lab started. */
 #pragma once
 
 #include "clients/redis/call.h"
 #include "lab/processes/process.h"
 
-/* A busy machine must not turn a slow reply into a failure that nobody scheduled. */
+/* Long, so that a slow reply on a busy machine does not add a fault to a scenario. */
 enum { LAB_TIMEOUT_MS = 20000 };
 
-redis_client *connect_to(const process *redis);
+redis_client *ask_connect(const process *redis);
 
-/* One command. Its reply or error, as text that lives until the end of the enclosing block. */
-#define ASK_REDIS(redis, ...) ask_redis_process(redis, ARGV(__VA_ARGS__), (char[STEP_TEXT_SIZE]){0})
-const char *ask_redis_process(const process *redis, string_list command,
-                              char reply[STEP_TEXT_SIZE]);
+/* Sends one command. Returns its reply or error, as text that lives until the end of the enclosing
+ * block. */
+#define ASK_REDIS(redis, ...) ask_command(redis, ARGV(__VA_ARGS__), (char[STEP_TEXT_SIZE]){0})
+const char *ask_command(const process *redis, string_list command, char reply[STEP_TEXT_SIZE]);
 
-/* Repeats the command until its reply has `part`, or fails the rig. */
-void await_reply(const process *redis, string_list command, const char *part);
+/* Repeats the command until its reply contains `part`. A timeout ends the lab with an error. */
+void ask_until_reply_contains(const process *redis, string_list command, const char *part);
 /* Returns once a replica has everything that the master has now. */
-void await_replica(const process *master);
+void ask_until_replicated(const process *master);

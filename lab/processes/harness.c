@@ -28,8 +28,8 @@ static launch *wanted;
 static event launch_wanted;
 
 static char folder[PATH_MAX];
-static pid_t janitor;
-static int janitor_pipe;
+static pid_t cleanup_process;
+static int cleanup_pipe;
 static sigset_t stop_signals;
 static int status_when_stopped;
 
@@ -47,15 +47,15 @@ static void clean_up(void)
         if (running[i] != 0)
             kill_and_reap(running[i]);
     }
-    close(janitor_pipe);
-    waitpid(janitor, NULL, 0);
+    close(cleanup_pipe);
+    waitpid(cleanup_process, NULL, 0);
 }
 
-static _Noreturn void leave(int status, const char *message)
+static _Noreturn void exit_lab(int status, const char *message)
 {
-    static pthread_mutex_t first_to_leave = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&first_to_leave);
-    if (janitor != 0)
+    static pthread_mutex_t first_to_exit = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&first_to_exit);
+    if (cleanup_process != 0)
         clean_up();
     fflush(stdout);
     fputs(isatty(STDERR_FILENO) ? "\r\033[K" : "", stderr);
@@ -72,7 +72,7 @@ void harness_fail(const char *format, ...)
     vsnprintf(why, sizeof why, format, arguments);
     va_end(arguments);
     snprintf(line, sizeof line, "overspend: %s\n", why);
-    leave(2, line);
+    exit_lab(2, line);
 }
 
 void *harness_allocate(size_t count, size_t size)
@@ -95,12 +95,12 @@ static void *await_stop_signal(void *unused)
 {
     (void)unused;
     sigwait(&stop_signals, &(int){0});
-    leave(status_when_stopped, "");
+    exit_lab(status_when_stopped, "");
 }
 
-static _Noreturn void become(const launch *launch, pid_t lab)
+static _Noreturn void exec_command(const launch *launch, pid_t lab)
 {
-    setsid(); /* Ctrl-C is for the lab, which then ends its children in order. */
+    setsid(); /* Only the lab gets Ctrl-C. It then ends its processes itself. */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     sigset_t none;
     sigemptyset(&none);
@@ -115,27 +115,29 @@ static _Noreturn void become(const launch *launch, pid_t lab)
     _exit(CANNOT_RUN);
 }
 
-/* The death signal comes when the *thread* that forked ends, so one thread does all the forking. */
-static void *launch_for_ever(void *unused)
+/* Linux sends the PR_SET_PDEATHSIG signal when the thread that forked ends, even if its process
+ * goes on. So this thread, which never ends, does all the forking. */
+static void *run_launcher(void *unused)
 {
     (void)unused;
     pid_t lab = getpid();
     while (event_wait(&launch_wanted, NEVER)) {
         launch *launch = wanted;
         if ((launch->pid = fork()) == 0)
-            become(launch, lab);
+            exec_command(launch, lab);
         event_signal(&launch->done);
     }
     return NULL;
 }
 
-/* A shell that outlives even SIGKILL of the lab: it removes the folder when the pipe closes. */
-static void start_janitor(void)
+/* Starts a shell that removes the temporary folder when its pipe from the lab closes. That works
+ * even if the lab is ended by SIGKILL. */
+static void start_cleanup_process(void)
 {
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0 || (janitor = fork()) < 0)
+    if (pipe2(ends, O_CLOEXEC) != 0 || (cleanup_process = fork()) < 0)
         harness_fail("cannot start a process: %s", strerror(errno));
-    if (janitor == 0) {
+    if (cleanup_process == 0) {
         setsid();
         dup2(ends[0], STDIN_FILENO);
         closefrom(STDOUT_FILENO);
@@ -144,7 +146,7 @@ static void start_janitor(void)
         _exit(CANNOT_RUN);
     }
     close(ends[0]);
-    janitor_pipe = ends[1];
+    cleanup_pipe = ends[1];
 }
 
 /* A user's own settings would send the lab's nodes to servers that it did not start. */
@@ -166,7 +168,7 @@ void harness_open(int stop_status)
     if (mkdtemp(folder) == NULL)
         harness_fail("cannot make %s: %s. Set TMPDIR to a folder you may write in", folder,
                      strerror(errno));
-    start_janitor();
+    start_cleanup_process();
     atexit(clean_up);
     forget_service_settings();
 
@@ -177,7 +179,7 @@ void harness_open(int stop_status)
     sigaddset(&stop_signals, SIGHUP);
     pthread_sigmask(SIG_BLOCK, &stop_signals, NULL);
     harness_start_thread(await_stop_signal, NULL);
-    harness_start_thread(launch_for_ever, NULL);
+    harness_start_thread(run_launcher, NULL);
 }
 
 const char *harness_folder(void)
@@ -215,8 +217,9 @@ pid_t harness_spawn(string_list command, const char *log)
 
 bool harness_has_ended(pid_t pid)
 {
-    siginfo_t news = {0};
-    return waitid(P_PID, (id_t)pid, &news, WEXITED | WNOHANG | WNOWAIT) != 0 || news.si_pid != 0;
+    siginfo_t status = {0};
+    return waitid(P_PID, (id_t)pid, &status, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+           status.si_pid != 0;
 }
 
 void harness_kill(pid_t pid)

@@ -13,15 +13,16 @@ const char *harness_folder(void);
 
 /* Prints the message, cleans up, and exits with status 2. */
 __attribute__((format(printf, 1, 2))) _Noreturn void harness_fail(const char *format, ...);
-/* Zeroed memory, or harness_fail. */
+/* Returns zeroed memory, or calls harness_fail. */
 void *harness_allocate(size_t count, size_t size);
-/* Detached, since Ctrl-C can end the program before anyone would join it. Or harness_fail. */
+/* Starts a thread, or calls harness_fail. The thread is detached, because Ctrl-C can end the
+ * program before it could be joined. */
 void harness_start_thread(void *(*run)(void *), void *argument);
 
 /* Finds command[0] on PATH, and writes its output to `log`. */
 pid_t harness_spawn(string_list command, const char *log);
 bool harness_has_ended(pid_t pid);
-/* SIGKILL. On return it is gone. */
+/* Sends SIGKILL, and waits until the process has ended. */
 void harness_kill(pid_t pid);
-/* SIGSTOP. On return none of its threads runs. */
+/* Sends SIGSTOP, and waits until the process has stopped. */
 void harness_freeze(pid_t pid);

@@ -16,7 +16,7 @@ enum { START_MS = 60000, START_POLL_MS = 2, LOG_SIZE = 64 * 1024, LOG_TAIL = 600
 
 static const char *node_program;
 
-int port_reserve(int *reservation)
+int process_reserve_port(int *reservation)
 {
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
     socklen_t size = sizeof address;
@@ -32,7 +32,7 @@ void process_prepare(process *process, const char *scheme, const char *ready_lin
 {
     static atomic_int count;
     if (process->port == 0)
-        process->port = port_reserve(&process->reservation);
+        process->port = process_reserve_port(&process->reservation);
     process->ready_line = ready_line;
     snprintf(process->url, sizeof process->url, "%s127.0.0.1:%d", scheme, process->port);
     snprintf(process->folder, sizeof process->folder, "%s/%d", harness_folder(), ++count);
@@ -73,7 +73,7 @@ static _Noreturn void did_not_start(const process *process, char *log)
                  text_trim(log + (length > LOG_TAIL ? length - LOG_TAIL : 0)));
 }
 
-/* Readiness comes from its own log: whatever answers on the port might be a stranger. */
+/* The server's log tells when it is ready. A reply on its port could come from another program. */
 void process_restart(process *process)
 {
     process_kill(process);
@@ -83,11 +83,11 @@ void process_restart(process *process)
 
     char log[LOG_SIZE];
     for (int64_t deadline_ms = clock_ms() + START_MS;; clock_sleep_ms(START_POLL_MS)) {
-        bool hopeless = harness_has_ended(process->pid) || clock_ms() > deadline_ms;
+        bool failed = harness_has_ended(process->pid) || clock_ms() > deadline_ms;
         read_log(path, log);
         if (strstr(log, process->ready_line) != NULL)
             return;
-        if (hopeless)
+        if (failed)
             did_not_start(process, log);
     }
 }

@@ -16,9 +16,9 @@ typedef struct {
     char *command[PROCESS_MAX_ARGUMENTS];
 } process;
 
-/* Each returns once the server is ready, and fails the rig if it never is. */
+/* Each returns once the server is ready. If it does not start, the lab ends with an error. */
 void process_start_redis(process *redis, string_list extra_arguments);
-/* `reimbursed`, which is looked for beside this program. */
+/* Starts the `reimbursed` that is in the same folder as this program. */
 void process_start_node(process *node, const char *redis_url, string_list extra_flags);
 
 /* For other servers: prepare, add the command, then restart. */
@@ -33,7 +33,7 @@ void process_thaw(const process *process);
 /* Kills it, and gives its port back. */
 void process_close(process *process);
 
-/* Holds a free loopback port in such a way that a child can still listen on it. */
-int port_reserve(int *reservation);
-/* Where `reimbursed` is, for a program that does not lie beside it. */
+/* Reserves a free loopback port. A server that the lab starts can still listen on it. */
+int process_reserve_port(int *reservation);
+/* Sets the path of `reimbursed`, for a program in another folder, such as a test. */
 void process_set_node_program(const char *path);

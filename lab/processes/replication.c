@@ -34,11 +34,11 @@ void replication_open(replication *replication, process *master)
     ASK_REDIS(master, "CONFIG", "SET", "repl-diskless-sync-delay", "0");
     process_start_redis(replication->replica, ARGV("--repl-diskless-sync-delay", "0", "--replicaof",
                                                    "127.0.0.1", DECIMAL(master->port)));
-    await_replica(master);
-    /* Only now: a Sentinel looks for replicas when it starts, and then not for ten seconds. */
+    ask_until_replicated(master);
+    /* Start the Sentinel last: it looks for replicas when it starts, and then every ten seconds. */
     start_sentinel(&replication->sentinel, master);
-    await_reply(&replication->sentinel, ARGV("SENTINEL", "REPLICAS", MASTER_NAME),
-                "master-link-status ok");
+    ask_until_reply_contains(&replication->sentinel, ARGV("SENTINEL", "REPLICAS", MASTER_NAME),
+                             "master-link-status ok");
     snprintf(replication->url, sizeof replication->url,
              "redis+sentinel://127.0.0.1:%d/" MASTER_NAME, replication->sentinel.port);
 }
@@ -50,20 +50,24 @@ void replication_close(replication *replication)
     replication->master = replication->replica = NULL;
 }
 
-/* Stopping the replica would not do: it reads what its socket holds when it goes on. */
+/* Disconnects the replica, and gives it a wrong password so that it cannot reconnect. SIGSTOP would
+ * not work: after SIGCONT, the replica would read the writes waiting in its socket. */
 void replication_cut(replication *replication)
 {
-    await_replica(replication->master);
-    await_reply(replication->replica, ARGV("CONFIG", "SET", "masteruser", "nobody"), "OK");
-    await_reply(replication->replica, ARGV("CONFIG", "SET", "masterauth", "wrong"), "OK");
+    ask_until_replicated(replication->master);
+    ask_until_reply_contains(replication->replica, ARGV("CONFIG", "SET", "masteruser", "nobody"),
+                             "OK");
+    ask_until_reply_contains(replication->replica, ARGV("CONFIG", "SET", "masterauth", "wrong"),
+                             "OK");
     ASK_REDIS(replication->master, "CLIENT", "KILL", "TYPE", "replica");
 }
 
 void replication_await_promotion(replication *replication)
 {
     process *promoted = replication->replica;
-    await_reply(&replication->sentinel, ARGV("SENTINEL", "get-master-addr-by-name", MASTER_NAME),
-                DECIMAL(promoted->port));
+    ask_until_reply_contains(&replication->sentinel,
+                             ARGV("SENTINEL", "get-master-addr-by-name", MASTER_NAME),
+                             DECIMAL(promoted->port));
     replication->replica = replication->master;
     replication->master = promoted;
 }
@@ -71,7 +75,8 @@ void replication_await_promotion(replication *replication)
 void replication_fail_over(replication *replication)
 {
     process_kill(replication->master);
-    await_reply(&replication->sentinel, ARGV("SENTINEL", "FAILOVER", MASTER_NAME), "OK");
+    ask_until_reply_contains(&replication->sentinel, ARGV("SENTINEL", "FAILOVER", MASTER_NAME),
+                             "OK");
     replication_await_promotion(replication);
 }
 
@@ -80,5 +85,5 @@ void replication_rejoin(replication *replication)
     process_add_arguments(replication->replica,
                           ARGV("--replicaof", "127.0.0.1", DECIMAL(replication->master->port)));
     process_restart(replication->replica);
-    await_replica(replication->master);
+    ask_until_replicated(replication->master);
 }

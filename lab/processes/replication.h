@@ -10,16 +10,17 @@ typedef struct {
     char url[2 * PROCESS_URL_SIZE];
 } replication;
 
-/* The Sentinel promotes nobody until told, since a busy machine looks like a dead master. */
+/* The Sentinel fails over only on command. On a busy machine it could otherwise take a slow master
+ * for a dead one. */
 void replication_open(replication *replication, process *master);
-/* Leaves the first master to its owner. */
+/* Stops the replica and the Sentinel. The caller still owns the first master. */
 void replication_close(replication *replication);
 
 /* Lets the replica catch up, and from then on sends it nothing. */
 void replication_cut(replication *replication);
 /* Kills the master, and returns once the Sentinel has promoted the replica. */
 void replication_fail_over(replication *replication);
-/* The second half of that, for a Sentinel that has been set to act by itself. */
+/* Only waits for the promotion. For a Sentinel that has been set to fail over by itself. */
 void replication_await_promotion(replication *replication);
 /* Brings the dead master back as the replica. */
 void replication_rejoin(replication *replication);

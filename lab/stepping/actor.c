@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MAX_LOOKS = 6 };
+enum { MAX_POLLS = 6 };
 
 static void end(actor *actor, actor_state state)
 {
@@ -14,18 +14,18 @@ static void end(actor *actor, actor_state state)
     snprintf(actor->code, sizeof actor->code, "%s", json_text(actor->claim.json, "code"));
 }
 
-static bool is_at_rest(const http_call *trace)
+static bool is_paused_or_done(const http_call *trace)
 {
     return trace->status == 200 && strcmp(json_text(trace->json, "state"), "running") != 0;
 }
 
-static void order(actor *actor, const char *method, const char *action)
+static void control_trace(actor *actor, const char *method, const char *action)
 {
     http_call *control = &actor->control;
     const char *url = URL("%s/lab/traces/%s", actor->node->url, actor->trace);
     http_ask(control, method, URL("%s%s", url, action), *action != '\0' ? "" : NULL);
-    for (int looks = 0; !is_at_rest(control); looks++) {
-        if (looks == MAX_LOOKS || control->status == 0)
+    for (int polls = 0; !is_paused_or_done(control); polls++) {
+        if (polls == MAX_POLLS || control->status == 0)
             harness_fail(
                 "a claim neither finished nor came to its next step. Has its lock crashed the "
                 "node, or does it wait without wait_a_while? %s",
@@ -35,11 +35,11 @@ static void order(actor *actor, const char *method, const char *action)
 
     const char *state = json_text(control->json, "state");
     if (strcmp(state, "done") == 0) {
-        end(actor, ANSWERED);
+        end(actor, ACTOR_ANSWERED);
         return;
     }
     const cJSON *next = cJSON_GetObjectItem(control->json, "next");
-    actor->state = strcmp(state, "blocked") == 0 ? BLOCKED : PARKED;
+    actor->state = strcmp(state, "blocked") == 0 ? ACTOR_BLOCKED : ACTOR_PARKED;
     snprintf(actor->next_phase, sizeof actor->next_phase, "%s", json_text(next, "phase"));
     snprintf(actor->next_step, sizeof actor->next_step, "%s", json_text(next, "step"));
 }
@@ -55,17 +55,17 @@ void actor_start(actor *actor, const process *node, const char *body, const char
                  ARGV(URL("Lab-Trace: %s", actor->trace), "Lab-Step: 1",
                       key != NULL ? URL("Idempotency-Key: %s", key) : NULL));
     http_start(&actor->claim);
-    actor_look(actor);
+    actor_poll(actor);
 }
 
 void actor_step(actor *actor)
 {
-    order(actor, "POST", "/step");
+    control_trace(actor, "POST", "/step");
 }
 
-void actor_look(actor *actor)
+void actor_poll(actor *actor)
 {
-    order(actor, "GET", "");
+    control_trace(actor, "GET", "");
 }
 
 const cJSON *actor_take_event(actor *actor)
@@ -78,7 +78,7 @@ const cJSON *actor_take_event(actor *actor)
 
 bool actor_is_live(const actor *actor)
 {
-    return actor->node != NULL && (actor->state == PARKED || actor->state == BLOCKED);
+    return actor->node != NULL && (actor->state == ACTOR_PARKED || actor->state == ACTOR_BLOCKED);
 }
 
 bool actor_is_before(const actor *actor, const char *phase)
@@ -90,14 +90,14 @@ void actor_abandon(actor *actor)
 {
     if (!actor_is_live(actor))
         return;
-    order(actor, "DELETE", "");
-    actor->state = GONE;
+    control_trace(actor, "DELETE", "");
+    actor->state = ACTOR_GONE;
 }
 
-void actor_mourn(actor *actor)
+void actor_on_node_killed(actor *actor)
 {
     if (actor_is_live(actor))
-        end(actor, GONE);
+        end(actor, ACTOR_GONE);
 }
 
 void actor_close(actor *actor)

@@ -16,7 +16,7 @@ void keyspace_open(keyspace *keyspace, const servers *servers)
 {
     keyspace->servers = servers;
     for (int server = 0; server < IN_ZOOKEEPER && redis_at(keyspace, server) != NULL; server++)
-        keyspace->redis[server] = connect_to(redis_at(keyspace, server));
+        keyspace->redis[server] = ask_connect(redis_at(keyspace, server));
     if (servers->zookeeper.pid != 0)
         keyspace->znodes = znodes_open(&servers->zookeeper);
 }
@@ -32,7 +32,7 @@ void keyspace_close(keyspace *keyspace)
 void keyspace_follow_master(keyspace *keyspace)
 {
     redis_close(keyspace->redis[IN_MASTER]);
-    keyspace->redis[IN_MASTER] = connect_to(servers_master(keyspace->servers));
+    keyspace->redis[IN_MASTER] = ask_connect(servers_master(keyspace->servers));
 }
 
 static void tell(keyspace *keyspace, int server, string_list command)
@@ -126,11 +126,11 @@ static bool keeps_a_majority(const keyspace *keyspace, int request)
     return __builtin_popcount(servers) > REDLOCK_SERVERS / 2;
 }
 
-static fate fate_of(const seen_key *gone, int64_t now_ms)
+static lock_change change_of(const seen_key *gone, int64_t now_ms)
 {
     if (gone->server == IN_ZOOKEEPER)
-        return VANISHED;
-    return gone->expires_at_ms <= now_ms ? RAN_OUT : REMOVED;
+        return LOCK_DELETED_OR_EXPIRED;
+    return gone->expires_at_ms <= now_ms ? LOCK_EXPIRED : LOCK_DELETED;
 }
 
 static bool looks_like_a_lock(const seen_key *key)
@@ -138,27 +138,28 @@ static bool looks_like_a_lock(const seen_key *key)
     return key->expires_at_ms != NEVER || strcmp(key->name, "lock:" STAGE_KMCODE) == 0;
 }
 
-void keyspace_look(keyspace *keyspace, int acquirer, bool granted, fate fates[MAX_REQUESTS])
+void keyspace_refresh(keyspace *keyspace, int acquirer, bool granted,
+                      lock_change changes[MAX_REQUESTS])
 {
     const struct keyspace before = *keyspace;
     read_keys(keyspace);
     int64_t now_ms = clock_ms();
     for (seen_key *key = keyspace->keys; key < keyspace->keys + keyspace->key_count; key++) {
         const seen_key *old = find(&before, key);
-        /* It may have run out and been made anew, both since the last look. */
+        /* Since the last refresh, the old key may have expired and the acquirer made it again. */
         if (old == NULL || (granted && old->expires_at_ms <= now_ms))
-            key->owner = looks_like_a_lock(key) ? acquirer : NOBODY;
+            key->owner = looks_like_a_lock(key) ? acquirer : NO_REQUEST;
         else
             key->owner = old->owner;
     }
 
     for (int request = 0; request < MAX_REQUESTS; request++)
-        fates[request] = KEPT;
+        changes[request] = LOCK_UNCHANGED;
     for (const seen_key *old = before.keys; old < before.keys + before.key_count; old++) {
         const seen_key *key = find(keyspace, old);
-        if (old->owner != NOBODY && (key == NULL || key->owner != old->owner) &&
+        if (old->owner != NO_REQUEST && (key == NULL || key->owner != old->owner) &&
             !keeps_a_majority(keyspace, old->owner))
-            fates[old->owner] = fate_of(old, now_ms);
+            changes[old->owner] = change_of(old, now_ms);
     }
 }
 

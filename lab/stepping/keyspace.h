@@ -2,9 +2,9 @@
  * during an acquire with a lease, as an ephemeral node, or under the account's lock name. */
 #pragma once
 
-#include "lab/processes/servers.h"
-#include "lab/stepping/scenario.h"
-#include "lab/stepping/znodes.h"
+#include "lab/backends/servers.h"
+#include "lab/backends/znodes.h"
+#include "lab/scenarios/scenario.h"
 
 #define STAGE_KMCODE "6602"
 
@@ -17,7 +17,7 @@ typedef struct {
     char name[KEY_NAME_SIZE];
     int server;
     int64_t expires_at_ms; /* No later than it really does. NEVER without a lease. */
-    int owner;             /* The request whose lock it is, or NOBODY. */
+    int owner;             /* The request whose lock it is, or NO_REQUEST. */
 } seen_key;
 
 typedef struct keyspace {
@@ -29,23 +29,25 @@ typedef struct keyspace {
     size_t key_count;
 } keyspace;
 
-/* What became of each request's keys between two looks. */
+/* What happened to a request's lock between two calls of keyspace_refresh. */
 typedef enum {
-    KEPT,
-    REMOVED,
-    RAN_OUT,
-    VANISHED, /* Either: a session does not say when it will end. */
-} fate;
+    LOCK_UNCHANGED,
+    LOCK_DELETED,
+    LOCK_EXPIRED,
+    LOCK_DELETED_OR_EXPIRED, /* A lock that ends with a session has no expiry time to tell by. */
+} lock_change;
 
 void keyspace_open(keyspace *keyspace, const servers *servers);
 void keyspace_close(keyspace *keyspace);
 void keyspace_follow_master(keyspace *keyspace);
 void keyspace_empty(keyspace *keyspace);
 
-/* New keys belong to `acquirer`, who may be NOBODY. */
-void keyspace_look(keyspace *keyspace, int acquirer, bool granted, fate fates[MAX_REQUESTS]);
+/* Reads the servers again, and reports what happened to each request's lock. New keys belong to
+ * `acquirer`, which may be NO_REQUEST. `granted` says that its acquire has just succeeded. */
+void keyspace_refresh(keyspace *keyspace, int acquirer, bool granted,
+                      lock_change changes[MAX_REQUESTS]);
 
 bool keyspace_has_lock(const keyspace *keyspace, int request);
 bool keyspace_has_lease(const keyspace *keyspace, int request);
-/* Removes the request's keys that have a lease, as time would. */
+/* Removes the request's keys that have a lease, as if the lease had ended. */
 void keyspace_expire(keyspace *keyspace, int request);

@@ -1,5 +1,6 @@
 #include "lab/stepping/play.h"
 
+#include "lab/stepping/moves.h"
 #include "lab/stepping/record.h"
 
 #include <stdlib.h>
@@ -19,21 +20,21 @@ static int steps_taken(const history *history, int request, const char *phase)
 static bool has_arrived(const stage *stage, int request, stop stop, int release_steps)
 {
     const actor *actor = &stage->actors[request];
-    if (stop == TO_LAST_RELEASE)
+    if (stop == STOP_AT_LAST_RELEASE)
         return actor_is_before(actor, "release") &&
                steps_taken(&stage->history, request, "release") >= release_steps - 1;
-    return (stop == TO_READ && actor_is_before(actor, "read")) ||
-           ((stop == TO_READ || stop == TO_WRITE) && actor_is_before(actor, "write")) ||
-           (stop == TO_RELEASE && actor_is_before(actor, "release"));
+    return (stop == STOP_AT_READ && actor_is_before(actor, "read")) ||
+           ((stop == STOP_AT_READ || stop == STOP_AT_WRITE) && actor_is_before(actor, "write")) ||
+           (stop == STOP_AT_RELEASE && actor_is_before(actor, "release"));
 }
 
-/* Until that point, an answer, or a failed acquire. */
+/* Steps the request until it reaches `stop`, answers, or finds the lock taken. */
 static void run(stage *stage, int request, stop stop, int release_steps)
 {
     const actor *actor = &stage->actors[request];
     while (actor_is_live(actor) && !has_arrived(stage, request, stop, release_steps)) {
-        stage_step(stage, request);
-        if (actor->state == BLOCKED)
+        moves_step(stage, request);
+        if (actor->state == ACTOR_BLOCKED)
             return;
     }
 }
@@ -42,50 +43,50 @@ static void alternate(stage *stage, int one, int other)
 {
     while (stage_can_move(stage, one) || stage_can_move(stage, other)) {
         if (stage_can_move(stage, one))
-            stage_step(stage, one);
+            moves_step(stage, one);
         if (stage_can_move(stage, other))
-            stage_step(stage, other);
+            moves_step(stage, other);
     }
 }
 
 void play_move(stage *stage, const move *move, int release_steps)
 {
     switch (move->verb) {
-    case STEP:
-        stage_step(stage, move->request);
+    case MOVE_STEP:
+        moves_step(stage, move->request);
         break;
-    case RUN:
+    case MOVE_RUN:
         run(stage, move->request, move->stop, release_steps);
         break;
-    case ALTERNATE:
+    case MOVE_ALTERNATE:
         alternate(stage, move->request, move->other);
         break;
-    case EXPIRE:
-        stage_expire(stage, move->request);
+    case MOVE_EXPIRE:
+        moves_expire(stage, move->request);
         break;
-    case OUTLAST:
-        stage_outlast(stage, move->request, move->leases);
+    case MOVE_OUTLAST:
+        moves_outlast(stage, move->request, move->leases);
         break;
-    case FREEZE:
-        stage_freeze(stage, move->request);
+    case MOVE_FREEZE:
+        moves_freeze(stage, move->request);
         break;
-    case THAW:
-        stage_thaw(stage, move->request);
+    case MOVE_THAW:
+        moves_thaw(stage, move->request);
         break;
-    case KILL:
-        stage_kill(stage, move->request);
+    case MOVE_KILL:
+        moves_kill(stage, move->request);
         break;
-    case CUT:
-        stage_cut(stage);
+    case MOVE_CUT:
+        moves_cut(stage);
         break;
-    case FAILOVER:
-        stage_fail_over(stage);
+    case MOVE_FAILOVER:
+        moves_fail_over(stage);
         break;
-    case DOWN:
-        stage_down(stage, (int)move->server);
+    case MOVE_DOWN:
+        moves_down(stage, (int)move->server);
         break;
-    case RESTART:
-        stage_restart(stage, (int)move->server);
+    case MOVE_RESTART:
+        moves_restart(stage, (int)move->server);
         break;
     }
 }
@@ -94,7 +95,7 @@ static bool run_one(stage *stage)
 {
     for (int request = 0; request < MAX_REQUESTS; request++) {
         if (stage_can_move(stage, request)) {
-            run(stage, request, TO_THE_END, 0);
+            run(stage, request, STOP_AT_END, 0);
             return true;
         }
     }
@@ -106,7 +107,7 @@ static bool expire_one(stage *stage)
 {
     for (int request = 0; request < MAX_REQUESTS; request++) {
         if (stage_can_expire(stage, request)) {
-            stage_expire(stage, request);
+            moves_expire(stage, request);
             return true;
         }
     }
@@ -120,12 +121,12 @@ static bool fresh_claim_can_acquire(stage *stage)
         process_restart(node);
     actor fresh = {0};
     actor_start(&fresh, node, CLAIM_BODY(STAGE_KMCODE, stage->history.scenario->jine), NULL);
-    for (int steps = 0; steps < MAX_EVENTS && fresh.state == PARKED; steps++) {
+    for (int steps = 0; steps < MAX_EVENTS && fresh.state == ACTOR_PARKED; steps++) {
         if (!actor_is_before(&fresh, "acquire"))
             break;
         actor_step(&fresh);
     }
-    bool acquired = fresh.state == PARKED && !actor_is_before(&fresh, "acquire");
+    bool acquired = fresh.state == ACTOR_PARKED && !actor_is_before(&fresh, "acquire");
     actor_abandon(&fresh);
     actor_close(&fresh);
     return acquired;
@@ -135,7 +136,7 @@ void play_to_the_end(stage *stage)
 {
     history *history = &stage->history;
     for (int request = 0; request < MAX_REQUESTS; request++)
-        stage_thaw(stage, request);
+        moves_thaw(stage, request);
     while (run_one(stage) || expire_one(stage))
         continue;
     for (int request = 0; request < MAX_REQUESTS; request++) {
@@ -145,24 +146,24 @@ void play_to_the_end(stage *stage)
         }
     }
     if (history_overspent(history) > 0)
-        history->verdict = OVERSPENT;
+        history->verdict = VERDICT_OVERSPENT;
     else
-        history->verdict = fresh_claim_can_acquire(stage) ? HELD : STUCK;
+        history->verdict = fresh_claim_can_acquire(stage) ? VERDICT_HELD : VERDICT_STUCK;
     history_explain(history);
 }
 
-/* Which release command is the last is learnt from a claim that runs by itself. */
+/* Counts the commands in this lock's release, by running one claim alone. */
 static int count_release_steps(const variant_row *variant, const scenario *scenario)
 {
     bool needed = false;
     for (size_t i = 0; i < scenario->move_count; i++)
-        needed |= scenario->moves[i].stop == TO_LAST_RELEASE;
+        needed |= scenario->moves[i].stop == STOP_AT_LAST_RELEASE;
     if (!needed)
         return 0;
     struct scenario solo;
     scenario_init(&solo, "solo", 1);
     stage *stage = stage_open(variant, &solo, 0);
-    run(stage, 0, TO_THE_END, 0);
+    run(stage, 0, STOP_AT_END, 0);
     int steps = steps_taken(&stage->history, 0, "release");
     stage_close(stage);
     return steps;
@@ -170,9 +171,9 @@ static int count_release_steps(const variant_row *variant, const scenario *scena
 
 static bool can_play(const variant_row *variant, const scenario *scenario, char *why)
 {
-    if (variant->needs != NULL)
-        return FAIL(why, "%s.", variant->needs);
-    if ((scenario_has(scenario, DOWN) || scenario_has(scenario, RESTART)) &&
+    if (variant->skip_reason != NULL)
+        return FAIL(why, "%s.", variant->skip_reason);
+    if ((scenario_has(scenario, MOVE_DOWN) || scenario_has(scenario, MOVE_RESTART)) &&
         variant->servers != REDLOCK)
         return FAIL(why, "%s strikes Redlock's servers, and %s has none.", scenario->name,
                     variant->name);
@@ -181,27 +182,27 @@ static bool can_play(const variant_row *variant, const scenario *scenario, char 
                 variant->name);
 }
 
-history *play(const variant_row *variant, const scenario *scenario)
+history *play_scenario(const variant_row *variant, const scenario *scenario)
 {
     history *history = harness_allocate(1, sizeof *history);
     if (!can_play(variant, scenario, history->why)) {
         history->scenario = scenario;
         history->variant = variant;
-        history->verdict = SKIPPED;
+        history->verdict = VERDICT_SKIPPED;
         return history;
     }
     int release_steps = count_release_steps(variant, scenario);
     for (int replays = 0; replays <= MAX_REPLAYS; replays++) {
         stage *stage = stage_open(variant, scenario, (int64_t)FIRST_SHORT_LEASE_MS << replays);
-        for (size_t i = 0; i < scenario->move_count && !stage->spoilt; i++)
+        for (size_t i = 0; i < scenario->move_count && !stage->invalid_run; i++)
             play_move(stage, &scenario->moves[i], release_steps);
-        if (!stage->spoilt)
+        if (!stage->invalid_run)
             play_to_the_end(stage);
-        bool spoilt = stage->spoilt;
+        bool invalid_run = stage->invalid_run;
         *history = stage->history;
         history->replays = replays;
         stage_close(stage);
-        if (!spoilt)
+        if (!invalid_run)
             return history;
     }
     harness_fail("%s against %s: even a lease of %s ms ran out when no move waited for it. Is the "

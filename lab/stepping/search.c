@@ -29,14 +29,14 @@ static void list_options(const walk *walk, size_t depth, choice *choice)
     for (size_t i = 0; i < depth; i++) {
         const move *move = &walk->path[i].options[walk->path[i].taken];
         started += move->request == started;
-        expiries += move->verb == EXPIRE;
+        expiries += move->verb == MOVE_EXPIRE;
     }
     choice->count = choice->taken = 0;
     for (int request = 0; request < walk->search->requests && request <= started; request++) {
         if (stage_can_move(walk->stage, request))
-            choice->options[choice->count++] = (move){.verb = STEP, .request = request};
+            choice->options[choice->count++] = (move){.verb = MOVE_STEP, .request = request};
         if (expiries < walk->search->expiries && stage_can_expire(walk->stage, request))
-            choice->options[choice->count++] = (move){.verb = EXPIRE, .request = request};
+            choice->options[choice->count++] = (move){.verb = MOVE_EXPIRE, .request = request};
     }
 }
 
@@ -86,7 +86,7 @@ void search_run(search *search)
 {
     scenario setting;
     scenario_init(&setting, "the shortest schedule", search->requests);
-    /* One claim too many: any lost update then overspends. */
+    /* The budget covers all the claims but one, so any lost update overspends. */
     setting.budget = setting.jine * (search->requests - 1);
     search->shortest = setting;
     search->complete = true;
@@ -95,17 +95,17 @@ void search_run(search *search)
     for (;; stage_reset(walk.stage)) {
         play_one_schedule(&walk);
         if (++search->schedules % PROGRESS_EVERY == 0 && !search->quiet)
-            progress("%s schedules tried", MONEY(search->schedules));
+            terminal_progress("%s schedules tried", MONEY(search->schedules));
         if (!backtrack(&walk))
             break;
-        if (search->schedules == search->most_schedules) {
+        if (search->schedules == search->max_schedules) {
             search->complete = false;
             break;
         }
     }
     stage_close(walk.stage);
     if (!search->quiet)
-        progress_end();
+        terminal_end_progress();
     EXPLAIN(search->shortest.about, "The search found this against %s.", search->variant->name);
 }
 
@@ -113,7 +113,8 @@ cJSON *search_to_json(const search *search, const history *replay)
 {
     cJSON *document = cJSON_CreateObject();
     cJSON_AddStringToObject(document, "variant", search->variant->name);
-    cJSON_AddStringToObject(document, "verdict", VERDICTS[search->found ? OVERSPENT : HELD]);
+    cJSON_AddStringToObject(document, "verdict",
+                            VERDICT_NAMES[search->found ? VERDICT_OVERSPENT : VERDICT_HELD]);
     json_put_whole(document, "schedules", search->schedules);
     json_put_whole(document, "requests", search->requests);
     json_put_whole(document, "expiries", search->expiries);

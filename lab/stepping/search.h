@@ -8,7 +8,7 @@ enum { MAX_SCHEDULE_LENGTH = 64 };
 typedef struct {
     const variant_row *variant;
     int requests, expiries;
-    int64_t most_schedules;
+    int64_t max_schedules;
     bool quiet;
 
     int64_t schedules;

@@ -1,8 +1,8 @@
 /* Real nodes and a Redis of their own, on which claims take one step at a time. */
 #pragma once
 
+#include "lab/backends/servers.h"
 #include "lab/judging/history.h"
-#include "lab/processes/servers.h"
 #include "lab/stepping/actor.h"
 #include "lab/stepping/keyspace.h"
 
@@ -14,39 +14,29 @@ typedef struct {
     history history;
 
     request_set short_leased;
-    request_set granted; /* Their acquire succeeded. */
-    request_set robbed;  /* Their lock went, and not by their own release. */
-    request_set frozen;  /* By their node. */
-    request_set woken;   /* Since they last tried, a lock was released or expired. */
+    request_set granted;   /* Their acquire succeeded. */
+    request_set lock_lost; /* Their lock expired or was removed by someone else. */
+    request_set frozen;    /* Their node is stopped by SIGSTOP. */
+    request_set may_retry; /* Since they last tried, a lock was released or expired. */
     request_set claims_paid;
     int64_t paid;
-    bool struck; /* There has been a fault or an expiry. */
-    bool spoilt; /* A lease ran out that no move was waiting for. */
+    bool had_fault;   /* There has been a fault or an expiry. */
+    bool invalid_run; /* A lease ran out that no move was waiting for: play it again. */
 } stage;
 
 /* Starts the processes and the claims. The scenario must outlive the stage; its moves say which
- * nodes get the short lease. All others have one that thinking time never ends. */
+ * nodes get the short lease. All other nodes get a lease of a day, which ends only by an `expire`
+ * move. */
 stage *stage_open(const variant_row *variant, const scenario *scenario, int64_t short_lease_ms);
-/* Back to the start, on the same processes. */
+/* Puts the budget and the claims back to their start, and keeps the same processes. */
 void stage_reset(stage *stage);
 void stage_close(stage *stage);
 
 process *stage_node(stage *stage, int request);
-/* Live, on a running node, and not blocked with no reason to try again. */
+/* The requests that run on the same node as this one, itself included. */
+request_set stage_requests_on_node(const stage *stage, int request);
+/* True if the request has not ended, and its node is not frozen. */
+bool stage_is_running(const stage *stage, int request);
+/* True if it is running and not blocked. A blocked request can move again once a lock is freed. */
 bool stage_can_move(const stage *stage, int request);
 bool stage_can_expire(const stage *stage, int request);
-
-/* Each of these does nothing if it cannot apply. */
-void stage_step(stage *stage, int request);
-void stage_expire(stage *stage, int request);
-void stage_outlast(stage *stage, int request, int64_t leases);
-void stage_freeze(stage *stage, int request);
-void stage_thaw(stage *stage, int request);
-void stage_kill(stage *stage, int request);
-
-/* The stage has a replica if its scenario has one of these two moves. */
-void stage_cut(stage *stage);
-void stage_fail_over(stage *stage);
-/* For a variant with Redlock's servers, which count from 1. */
-void stage_down(stage *stage, int server);
-void stage_restart(stage *stage, int server);

@@ -1,5 +1,5 @@
 /* More connections than a shell can hold. The other limits are in limits.bats. */
-#include "lab/http.h"
+#include "lab/client/http.h"
 #include "tests/support.h"
 
 #include <stdlib.h>

@@ -195,7 +195,7 @@ static int start_servers(void **state)
         process_start_node(&each->process, URL("redis://127.0.0.1:%d", proxy_port(each->back)),
                            ARGV("--lease-ms", "300", "--wait-ms", "100", "--log", "off"));
         each->front = proxy_open(each->process.port);
-        url_format(each->front_url, "http://127.0.0.1:%d", proxy_port(each->front));
+        http_format_url(each->front_url, "http://127.0.0.1:%d", proxy_port(each->front));
     }
     return 0;
 }

@@ -2,7 +2,7 @@
  * They know the nodes' URLs, and nothing of what stands behind them. */
 #pragma once
 
-#include "lab/http.h"
+#include "lab/client/http.h"
 
 #include <stdatomic.h>
 

@@ -1,7 +1,7 @@
 #include "tests/chaos/cluster.h"
 
 #include "clients/redis/cluster.h"
-#include "lab/http.h"
+#include "lab/client/http.h"
 #include "lab/processes/ask.h"
 
 #include <stdio.h>
@@ -26,7 +26,7 @@ static int *bus_port_at(cluster *cluster, int index)
 
 static void tell(const process *node, string_list command)
 {
-    await_reply(node, command, "OK");
+    ask_until_reply_contains(node, command, "OK");
 }
 
 static void set_node_timeout(cluster *cluster, const char *timeout_ms)
@@ -40,8 +40,9 @@ static void set_node_timeout(cluster *cluster, const char *timeout_ms)
 static void await_agreement(cluster *cluster)
 {
     for (int i = 0; i < NODE_COUNT; i++) {
-        await_reply(node_at(cluster, i), ARGV("CLUSTER", "INFO"), "cluster_known_nodes:6");
-        await_reply(node_at(cluster, i), ARGV("CLUSTER", "INFO"), "cluster_state:ok");
+        ask_until_reply_contains(node_at(cluster, i), ARGV("CLUSTER", "INFO"),
+                                 "cluster_known_nodes:6");
+        ask_until_reply_contains(node_at(cluster, i), ARGV("CLUSTER", "INFO"), "cluster_state:ok");
     }
 }
 
@@ -57,7 +58,8 @@ bool cluster_can_open(void)
 void cluster_open(cluster *cluster)
 {
     for (int i = 0; i < NODE_COUNT; i++) {
-        *bus_port_at(cluster, i) = port_reserve(&cluster->shards[i / 2].bus_reservations[i % 2]);
+        *bus_port_at(cluster, i) =
+            process_reserve_port(&cluster->shards[i / 2].bus_reservations[i % 2]);
         process_start_redis(
             node_at(cluster, i),
             ARGV("--cluster-enabled", "yes", "--cluster-port", DECIMAL(*bus_port_at(cluster, i)),
@@ -82,7 +84,7 @@ void cluster_open(cluster *cluster)
              ARGV("CLUSTER", "REPLICATE", ASK_REDIS(&each->first, "CLUSTER", "MYID")));
     }
     for (shard *each = cluster->shards; each < cluster->shards + SHARD_COUNT; each++)
-        await_replica(each->pair.master);
+        ask_until_replicated(each->pair.master);
     await_agreement(cluster);
     snprintf(cluster->url, sizeof cluster->url, "redis+cluster://127.0.0.1:%d",
              node_at(cluster, 0)->port);
@@ -126,7 +128,7 @@ void cluster_begin_move(cluster *cluster, const char *key, shard *to)
 
 static void move_keys(const process *source, const process *target, const char *slot)
 {
-    redis_client *redis = connect_to(source);
+    redis_client *redis = ask_connect(source);
     operation lister = {0}, mover = {0};
     for (const redisReply *keys; (keys = redis_command(redis, &lister,
                                                        ARGV("CLUSTER", "GETKEYSINSLOT", slot,
@@ -153,7 +155,8 @@ void cluster_finish_move(cluster *cluster, const char *key, shard *to)
     for (shard *each = cluster->shards; each < cluster->shards + SHARD_COUNT; each++)
         set_slot(each->pair.master, key, "NODE", to->pair.master);
     /* A replica that has not heard of the move would give the slot up in a failover. */
-    await_reply(to->pair.replica, ARGV("EXISTS", key), URL(":%d)", to->pair.master->port));
+    ask_until_reply_contains(to->pair.replica, ARGV("EXISTS", key),
+                             URL(":%d)", to->pair.master->port));
 }
 
 void cluster_fail_over(cluster *cluster, shard *victim)
@@ -161,11 +164,11 @@ void cluster_fail_over(cluster *cluster, shard *victim)
     process *dead = victim->pair.master;
     process_kill(dead);
     set_node_timeout(cluster, HASTY_MS);
-    await_reply(victim->pair.replica, ARGV("ROLE"), "master");
+    ask_until_reply_contains(victim->pair.replica, ARGV("ROLE"), "master");
     set_node_timeout(cluster, PATIENT_MS);
     victim->pair.master = victim->pair.replica;
     victim->pair.replica = dead;
     process_restart(dead);
-    await_replica(victim->pair.master);
+    ask_until_replicated(victim->pair.master);
     await_agreement(cluster);
 }

@@ -166,7 +166,7 @@ proxy *proxy_open(int server_port)
 {
     proxy *proxy = harness_allocate(1, sizeof *proxy);
     proxy->server_port = server_port;
-    proxy->port = port_reserve(&proxy->listener);
+    proxy->port = process_reserve_port(&proxy->listener);
     proxy->wake_fd = eventfd(0, EFD_CLOEXEC);
     pthread_mutex_init(&proxy->mutex, NULL);
     if (listen(proxy->listener, MAX_PAIRS) != 0 || !thread_start(&proxy->thread, run, proxy))

@@ -1,5 +1,5 @@
 /* Each fault of the proxy, and what the Redis client makes of it. */
-#include "lab/http.h"
+#include "lab/client/http.h"
 #include "tests/chaos/proxy.h"
 #include "tests/support.h"
 

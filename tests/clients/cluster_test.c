@@ -65,11 +65,11 @@ static void a_waiter_follows_its_slot(void **state)
     dlock_hold *hold = take_watchdog("job", &test_op);
     waiter_start("job");
     string_list listeners = ARGV("PUBSUB", "SHARDNUMSUB", "redisson_lock__channel:{job}");
-    await_reply(cluster_shard_of(&servers, "job")->pair.master, listeners, " 1");
+    ask_until_reply_contains(cluster_shard_of(&servers, "job")->pair.master, listeners, " 1");
     shard *to = cluster_other_shard(&servers, "job");
     cluster_begin_move(&servers, "job", to);
     cluster_finish_move(&servers, "job", to);
-    await_reply(to->pair.master, listeners, " 1");
+    ask_until_reply_contains(to->pair.master, listeners, " 1");
     assert_int_equal(hold_release(hold, &test_op), DLOCK_OK);
     waiter_await();
 }
@@ -82,7 +82,7 @@ static void move_under_load(const char *key, shard *to, bool claims_need_it)
     ASK_REDIS(source, "CONFIG", "RESETSTAT");
     cluster_begin_move(&servers, key, to);
     if (claims_need_it)
-        await_reply(source, ARGV("INFO", "errorstats"), "TRYAGAIN");
+        ask_until_reply_contains(source, ARGV("INFO", "errorstats"), "TRYAGAIN");
     cluster_finish_move(&servers, key, to);
     load_await_progress();
 }

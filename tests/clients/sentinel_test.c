@@ -22,7 +22,7 @@ static int tear_down(void **state)
 
 static void set_sentinel(const char *name, const char *value)
 {
-    await_reply(&pair.sentinel, ARGV("SENTINEL", "SET", "money", name, value), "OK");
+    ask_until_reply_contains(&pair.sentinel, ARGV("SENTINEL", "SET", "money", name, value), "OK");
 }
 
 static void no_approved_payment_is_lost_in_two_failovers(void **state)
@@ -38,7 +38,8 @@ static void no_approved_payment_is_lost_in_two_failovers(void **state)
     load_await_progress();
 
     /* This time the replica is surely behind. */
-    await_reply(&pair.sentinel, ARGV("SENTINEL", "REPLICAS", "money"), "master-link-status ok");
+    ask_until_reply_contains(&pair.sentinel, ARGV("SENTINEL", "REPLICAS", "money"),
+                             "master-link-status ok");
     replication_cut(&pair);
     load_await_unknown();
     replication_fail_over(&pair);
@@ -55,12 +56,12 @@ static void a_renewal_and_a_waiter_follow_the_master(void **state)
     dlock_hold *hold = take_watchdog("job", &test_op);
     waiter_start("job");
     string_list listeners = ARGV("PUBSUB", "NUMSUB", "redisson_lock__channel:{job}");
-    await_reply(pair.master, listeners, " 1");
-    await_replica(pair.master);
+    ask_until_reply_contains(pair.master, listeners, " 1");
+    ask_until_replicated(pair.master);
 
     replication_fail_over(&pair);
     int64_t renewals = test_client->meter.renewals;
-    await_reply(pair.master, listeners, " 1");
+    ask_until_reply_contains(pair.master, listeners, " 1");
     assert_eventually(test_client->meter.renewals > renewals);
     assert_int_equal(hold_release(hold, &test_op), DLOCK_OK);
     waiter_await();

@@ -1,10 +1,10 @@
-// The page's way to the lab.
+// Calls the lab's HTTP API.
 
 const token = new URLSearchParams(location.search).get('token');
 
 /**
  * @param {string} name
- * @param {object} [body] With one, it is a POST.
+ * @param {object} [body] If it is given, the request is a POST.
  * @returns {Promise<any>}
  */
 export async function ask(name, body) {

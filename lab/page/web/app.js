@@ -4,7 +4,7 @@ import { ask } from './api.js';
 import { breakView } from './break-view.js';
 import { button, html } from './dom.js';
 import { loadView } from './load-view.js';
-import { masthead } from './masthead.js';
+import { pageHeader } from './header.js';
 import { matrixView } from './matrix-view.js';
 
 const VIEWS = [
@@ -42,7 +42,7 @@ tabs.addEventListener('keydown', (event) => {
 const main = html('main');
 const { line, run } = activity(main);
 main.append(line);
-document.body.append(masthead(tabs), main);
+document.body.append(pageHeader(tabs), main);
 
 run('Asking the lab for its variants…', async () => {
   const catalog = await ask('catalog');

@@ -4,7 +4,7 @@ import { actorCard } from './actor-card.js';
 import { ask, pause } from './api.js';
 import { button, chooser, enable, html, money } from './dom.js';
 import { sourcePane } from './source.js';
-import { isCrowded, legend, lockText, timeline } from './timeline.js';
+import { hasSeveralHolders, legend, lockText, timeline } from './timeline.js';
 import { verdictBanner } from './verdict.js';
 
 /** @typedef {import('./types.js').Stage} Stage */
@@ -17,7 +17,7 @@ function gauges({ events, balance, spent, granted }) {
   const lock = events.at(-1) ?? { holders: [], deluded: [] };
   /** @type {[string, string, boolean][]} */
   const readings = [
-    [isCrowded(lock) ? 'lock: two inside' : 'lock', lockText(lock), isCrowded(lock)],
+    [hasSeveralHolders(lock) ? 'lock: two inside' : 'lock', lockText(lock), hasSeveralHolders(lock)],
     ['balance', money(balance), false],
     [`paid, ${spent > granted ? 'over' : 'of'} ${money(granted)}`, money(spent), spent > granted],
   ];
@@ -67,7 +67,7 @@ export function breakView(view, catalog) {
     enable(finish, !stage.finished);
   }
 
-  /** @type {typeof run} Any order from the learner ends a Show me. */
+  /** @type {typeof run} Any action by the learner stops a running "Show me". */
   function interrupt(doing, task) {
     interruptions++;
     run(doing, task);

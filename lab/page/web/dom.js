@@ -46,7 +46,7 @@ export function button(text, act, attributes = {}) {
 }
 
 /**
- * A button that is really disabled would drop the keyboard's focus.
+ * Uses aria-disabled, because the disabled attribute would drop the keyboard's focus.
  * @param {HTMLButtonElement} element
  * @param {boolean} enabled
  */

@@ -1,4 +1,4 @@
-// Load: pick variants and a condition, and watch the money go.
+// Load: pick variants and a condition, and watch the budget being spent.
 import { activity } from './activity.js';
 import { ask, pause } from './api.js';
 import { runCard } from './chart.js';
@@ -48,12 +48,12 @@ export function loadView(view, catalog) {
     cards.replaceChildren(...runs.map((each) => runCard(each, each.variant)));
   }
 
-  /** @param {object} [order] Without one, it shows the load that the lab has already. */
-  function watch(order) {
+  /** @param {object} [request] The load to start. If it is left out, the lab's current load is shown. */
+  function watch(request) {
     enable(start, false);
     run('Running on real nodes and a real Redis…', async () => {
       try {
-        for (let load = await ask('load', order); ; load = await ask('load')) {
+        for (let load = await ask('load', request); ; load = await ask('load')) {
           show(load.runs);
           if (!load.running) return load.runs.length > 0 ? '“None seen” describes one run. It never means “safe”.' : '';
           await pause(POLL_MS);

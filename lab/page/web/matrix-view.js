@@ -2,13 +2,13 @@
 import { activity } from './activity.js';
 import { ask } from './api.js';
 import { button, chooser, html } from './dom.js';
-import { matrixTable, openStory } from './matrix.js';
+import { matrixTable, openScenarioResult } from './matrix.js';
 
-// A browser has six connections to a host, and the other views need some.
+// A browser opens at most six connections to a host. Leave some for the other views.
 const CELLS_AT_ONCE = 3;
 
 /**
- * The scenarios that stand outside the table.
+ * Lets the user play a scenario that is not in the matrix.
  * @param {import('./types.js').Catalog} catalog
  */
 function extras({ scenarios, variants }) {
@@ -18,7 +18,7 @@ function extras({ scenarios, variants }) {
   const variant = chooser('against', variants.map(({ name }) => name));
   variant.select.selectedIndex = variants.length - 1;
   const play = () => run('Playing…', async () =>
-    openStory(await ask('cell', { scenario: scenario.select.value, variant: variant.select.value })));
+    openScenarioResult(await ask('cell', { scenario: scenario.select.value, variant: variant.select.value })));
   element.append(line, scenario.element, variant.element, button('Play', play));
   return element;
 }

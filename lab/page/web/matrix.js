@@ -1,14 +1,14 @@
-// Variants down, scenarios across. A cell opens its timeline.
+// A table with a row for each variant and a column for each scenario. A cell opens its timeline.
 import { button, enable, html } from './dom.js';
-import { story } from './timeline.js';
-import { SIGNS } from './verdict.js';
+import { scenarioResult } from './timeline.js';
+import { SYMBOLS } from './verdict.js';
 
 /** @typedef {import('./types.js').History} History */
 
 /** @param {History} history */
-export function openStory(history) {
+export function openScenarioResult(history) {
   const dialog = html('dialog', { 'aria-label': `${history.scenario} against ${history.variant}` });
-  dialog.append(button('Close', () => dialog.close(), { class: 'close' }), story(history));
+  dialog.append(button('Close', () => dialog.close(), { class: 'close' }), scenarioResult(history));
   dialog.addEventListener('close', () => dialog.remove());
   document.body.append(dialog);
   dialog.showModal();
@@ -22,14 +22,14 @@ export function openStory(history) {
 function cell(variant, scenario) {
   /** @type {History} */
   let played;
-  const element = button('…', () => openStory(played), { 'aria-label': `${variant}, ${scenario}: not played yet` });
+  const element = button('…', () => openScenarioResult(played), { 'aria-label': `${variant}, ${scenario}: not played yet` });
   enable(element, false);
 
   /** @param {History} history */
   function show(history) {
     const { verdict } = (played = history);
     element.className = verdict;
-    element.textContent = `${SIGNS[verdict]} ${verdict === 'overspent' ? 'over' : verdict}`;
+    element.textContent = `${SYMBOLS[verdict]} ${verdict === 'overspent' ? 'over' : verdict}`;
     element.ariaLabel = `${variant}, ${scenario}: ${verdict}`;
     enable(element, true);
   }

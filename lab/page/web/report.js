@@ -1,9 +1,9 @@
 // What --html saves, drawn by the same code as the page.
 import { runCard } from './chart.js';
 import { html } from './dom.js';
-import { masthead } from './masthead.js';
+import { pageHeader } from './header.js';
 import { matrixTable } from './matrix.js';
-import { story } from './timeline.js';
+import { scenarioResult } from './timeline.js';
 
 /** @typedef {import('./types.js').Catalog} Catalog */
 
@@ -31,11 +31,11 @@ function matrix({ cells: histories }, catalog) {
 }
 
 /** @param {import('./types.js').History} history */
-const scenario = (history) => [story(history)];
+const scenario = (history) => [scenarioResult(history)];
 
 /** @param {{kind: 'demo' | 'matrix' | 'scenario', data: any, catalog: Catalog}} report */
 export function showReport({ kind, data, catalog }) {
   document.body.append(
-    masthead(html('p', {}, `A saved run of overspend ${kind}`)),
+    pageHeader(html('p', {}, `A saved run of overspend ${kind}`)),
     html('main', {}, ...{ demo, matrix, scenario }[kind](data, catalog)));
 }

@@ -3,23 +3,23 @@ import { html, money, svg } from './dom.js';
 import { verdictBanner } from './verdict.js';
 
 /** @typedef {import('./types.js').History} History */
-/** @typedef {import('./types.js').Happening} Happening */
+/** @typedef {import('./types.js').HistoryEvent} HistoryEvent */
 
 const MARKS = { wrong: '✕ went wrong', cause: '▲ the cause' };
 
-/** @param {'holds' | 'deluded'} state */
+/** @param {'holds' | 'stale'} state */
 const leaseBar = (state) =>
   svg('svg', { class: `lease ${state}`, 'aria-hidden': true }, svg('line', { x1: '50%', x2: '50%', y2: '100%' }));
 
-/** @param {Pick<Happening, 'holders' | 'deluded'>} state */
-export const isCrowded = ({ holders, deluded }) => holders.length + deluded.length > 1;
+/** @param {Pick<HistoryEvent, 'holders' | 'deluded'>} state */
+export const hasSeveralHolders = ({ holders, deluded }) => holders.length + deluded.length > 1;
 
-/** @param {Pick<Happening, 'holders' | 'deluded'>} state */
+/** @param {Pick<HistoryEvent, 'holders' | 'deluded'>} state */
 export const lockText = ({ holders, deluded }) =>
   [...deluded.map((name) => `(${name})`), ...holders].join('+') || 'free';
 
 /**
- * @param {Happening} event
+ * @param {HistoryEvent} event
  * @param {number} times
  */
 function deed(event, times) {
@@ -40,10 +40,10 @@ function row(history, index, times) {
   const lanes = history.requests.map((name) =>
     html('td', { class: `lane lane-${name}${event.frozen.includes(name) ? ' frozen' : ''}` },
       event.holders.includes(name) && leaseBar('holds'),
-      event.deluded.includes(name) && leaseBar('deluded'),
+      event.deluded.includes(name) && leaseBar('stale'),
       ...(event.request === name ? deed(event, times) : [])));
   const shared = html('td', { class: 'everyone', colspan: lanes.length }, ...deed(event, times));
-  return html('tr', { class: [isCrowded(event) && 'crowded', event.mark].filter(Boolean).join(' ') },
+  return html('tr', { class: [hasSeveralHolders(event) && 'several-holders', event.mark].filter(Boolean).join(' ') },
     html('th', { scope: 'row' }, String(index + 1)),
     ...(event.request ? lanes : [shared]),
     html('td', { class: 'lock' }, lockText(event)),
@@ -76,15 +76,15 @@ export function timeline(history) {
 export const legend = () =>
   html('p', { class: 'legend' },
     html('span', {}, leaseBar('holds'), 'holds the lock'),
-    html('span', {}, leaseBar('deluded'), '(A) has lost it, and does not know'),
-    html('span', {}, html('i', { class: 'crowded' }), 'two act as holders'));
+    html('span', {}, leaseBar('stale'), '(A) has lost it, and does not know'),
+    html('span', {}, html('i', { class: 'several-holders' }), 'two act as holders'));
 
 /**
- * A scenario from its title to its verdict.
+ * A played scenario: its title, its timeline and its verdict.
  * @param {History} history
  */
-export const story = (history) =>
-  html('article', { class: 'story' },
+export const scenarioResult = (history) =>
+  html('article', { class: 'scenario-result' },
     html('h2', {}, `${history.scenario} against ${history.variant}`,
       html('small', {}, ` a budget of ${money(history.granted)}, claims of ${money(history.jine)}`)),
     html('p', { class: 'about' }, history.about),

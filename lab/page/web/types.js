@@ -6,7 +6,7 @@
  * @typedef {object} Variant
  * @property {string} name
  * @property {string} summary
- * @property {string} needs What to install before it can run, or nothing.
+ * @property {string} needs Why it cannot run here. Empty if it can.
  * @property {string[]} sources
  *
  * @typedef {object} Scenario
@@ -35,14 +35,14 @@
  */
 
 /**
- * @typedef {object} Happening One event of a history, and how things stood after it.
+ * @typedef {object} HistoryEvent One event of a history, and how things stood after it.
  * @property {'step' | 'renewal' | 'answer' | 'fault' | 'expiry' | 'outage' | 'deletion'} kind
  * @property {string | null} request
  * @property {string} text
  * @property {string} reply
  * @property {string} command
  * @property {string[]} holders
- * @property {string[]} deluded They have lost the lock, and do not know.
+ * @property {string[]} deluded The stale holders: they have lost the lock, and do not know.
  * @property {string[]} frozen
  * @property {number} balance
  * @property {number} paid
@@ -61,7 +61,7 @@
  * @property {boolean} paid_twice
  * @property {number} replays
  * @property {string[]} requests
- * @property {Happening[]} events
+ * @property {HistoryEvent[]} events
  */
 
 /**

@@ -1,7 +1,7 @@
-// A verdict always has a sign and a word, so that colour is never the only clue.
+// A verdict always has a symbol and a word, so that colour is never the only clue.
 import { html, money } from './dom.js';
 
-export const SIGNS = { held: '✓', overspent: '✕', stuck: '■', skipped: '–' };
+export const SYMBOLS = { held: '✓', overspent: '✕', stuck: '■', skipped: '–' };
 
 /**
  * @param {import('./types.js').Verdict} verdict
@@ -10,7 +10,7 @@ export const SIGNS = { held: '✓', overspent: '✕', stuck: '■', skipped: '�
  */
 export function verdictBadge(verdict, overspent, otherWords) {
   const words = { held: 'Held', overspent: `Overspent by ${money(overspent)}`, stuck: 'Stuck', skipped: 'Skipped', ...otherWords };
-  return html('strong', { class: `badge ${verdict}`, 'data-verdict': verdict }, `${SIGNS[verdict]} ${words[verdict]}`);
+  return html('strong', { class: `badge ${verdict}`, 'data-verdict': verdict }, `${SYMBOLS[verdict]} ${words[verdict]}`);
 }
 
 /** @param {import('./types.js').History} history */

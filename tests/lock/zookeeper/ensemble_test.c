@@ -101,9 +101,10 @@ static int start_servers(void **state)
          hosts[SERVER_COUNT * PROCESS_URL_SIZE] = "";
     for (int i = 0; i < SERVER_COUNT; i++)
         text_append(settings, sizeof settings, "server.%d=127.0.0.1:%d:%d\n", i + 1,
-                    port_reserve(&reservations[i][0]), port_reserve(&reservations[i][1]));
+                    process_reserve_port(&reservations[i][0]),
+                    process_reserve_port(&reservations[i][1]));
     for (int i = 0; i < SERVER_COUNT; i++) {
-        process_start_zookeeper_peer(&servers[i], i + 1, settings);
+        zookeeper_server_start_peer(&servers[i], i + 1, settings);
         text_append(hosts, sizeof hosts, "%s%s", i > 0 ? "," : "", servers[i].url);
     }
     process_start_redis(&redis, ARGV(NULL));

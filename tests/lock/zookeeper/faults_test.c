@@ -1,5 +1,5 @@
 /* The ZooKeeper lock when replies, sessions and the server go missing. */
-#include "lab/http.h"
+#include "lab/client/http.h"
 #include "tests/chaos/proxy.h"
 #include "tests/lock/zookeeper/support.h"
 
@@ -174,12 +174,12 @@ static void a_client_recovers_from_a_server_that_lost_its_data(void **state)
 {
     (void)state;
     process old = {0}, blank = {0};
-    process_start_zookeeper(&old);
+    zookeeper_server_start(&old);
     proxied = zookeeper_client(old.url, SHORT_SESSION_MS, SHORT_TIMEOUT_MS);
     assert_eventually(can_lock(proxied));
     process_kill(&old);
     blank.port = old.port;
-    process_start_zookeeper(&blank);
+    zookeeper_server_start(&blank);
     assert_eventually(can_lock(proxied));
     process_close(&blank);
     process_close(&old);

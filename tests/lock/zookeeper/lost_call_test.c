@@ -1,6 +1,6 @@
 /* The C client never completes a call that it accepts just as its session ends (ZOOKEEPER-3868).
  * That gap is too narrow to aim at, so this file stands in front of the client and loses one. */
-#include "lab/http.h"
+#include "lab/client/http.h"
 #include "tests/chaos/proxy.h"
 #include "tests/lock/zookeeper/support.h"
 

@@ -1,5 +1,5 @@
 /* The ZooKeeper lock on a healthy server: its order, its tokens, its names and its leases. */
-#include "lab/http.h"
+#include "lab/client/http.h"
 #include "tests/lock/zookeeper/support.h"
 
 #include <regex.h>

@@ -5,7 +5,7 @@ znodes *test_znodes;
 
 bool can_test_zookeeper(void)
 {
-    return ZNODES_ARE_BUILT && zookeeper_is_installed();
+    return ZNODES_ARE_BUILT && zookeeper_server_is_installed();
 }
 
 int skip_zookeeper_tests(void)
@@ -16,7 +16,7 @@ int skip_zookeeper_tests(void)
 int zookeeper_set_up(void **state)
 {
     redis_set_up(state);
-    process_start_zookeeper(&test_zookeeper);
+    zookeeper_server_start(&test_zookeeper);
     test_znodes = znodes_open(&test_zookeeper);
     return 0;
 }

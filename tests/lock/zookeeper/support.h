@@ -1,8 +1,8 @@
 /* What the ZooKeeper tests share. */
 #pragma once
 
-#include "lab/processes/zookeeper.h"
-#include "lab/stepping/znodes.h"
+#include "lab/backends/znodes.h"
+#include "lab/backends/zookeeper_server.h"
 #include "tests/support.h"
 
 bool can_test_zookeeper(void);

@@ -1,0 +1,80 @@
+#include "lab/client/catalog.h"
+
+#include "lab/backends/servers.h"
+#include "lab/backends/znodes.h"
+#include "lab/backends/zookeeper_server.h"
+#include "lab/client/node.h"
+
+#include <string.h>
+
+static void fetch(http_call *call)
+{
+    servers servers = {0};
+    process node = {0};
+    servers_open(&servers, NULL);
+    servers_start_node(&servers, &node, ARGV(NULL));
+    node_ask(call, "GET", URL("%s/variants", node.url), NULL);
+    process_close(&node);
+    servers_close(&servers);
+}
+
+static variant_row read_row(const cJSON *json)
+{
+    variant_row row = {
+        .name = json_text(json, "name"),
+        .summary = json_text(json, "summary"),
+        .route = json_text(json, "route"),
+        .lock = json_text(json, "lock"),
+        .debit = json_text(json, "debit"),
+        .renewed = cJSON_IsTrue(cJSON_GetObjectItem(json, "renewed")),
+        .batched = cJSON_IsTrue(cJSON_GetObjectItem(json, "batched")),
+        .idempotent = cJSON_IsTrue(cJSON_GetObjectItem(json, "idempotent")),
+    };
+    const char *servers = json_text(json, "servers");
+    if (*servers != '\0')
+        row.servers = strcmp(servers, "redlock") == 0 ? REDLOCK : ZOOKEEPER;
+    if (!cJSON_IsTrue(cJSON_GetObjectItem(json, "built")))
+        row.skip_reason = json_text(json, "why_not");
+    else if (row.servers == ZOOKEEPER && !(ZNODES_ARE_BUILT && zookeeper_server_is_installed()))
+        row.skip_reason =
+            "it needs ZooKeeper: run scripts/setup zookeeper, which installs " ZOOKEEPER_PACKAGES;
+    return row;
+}
+
+void catalog_open(catalog *catalog, const list *chosen)
+{
+    memset(catalog, 0, sizeof *catalog);
+    fetch(&catalog->call);
+    list known = {0};
+    const cJSON *row;
+    cJSON_ArrayForEach (row, cJSON_GetObjectItem(catalog->call.json, "variants")) {
+        const char *name = known.items[known.count++] = json_text(row, "name");
+        if (list_selects(chosen, name))
+            catalog->variants[catalog->count++] = read_row(row);
+    }
+    list_check(chosen, &known, "variant");
+}
+
+void catalog_keep_basic(catalog *catalog)
+{
+    size_t kept = 0;
+    for (const variant_row *row = catalog->variants; row < catalog->variants + catalog->count;
+         row++) {
+        if (row->servers == ONE_REDIS && !row->batched && row->skip_reason == NULL)
+            catalog->variants[kept++] = *row;
+    }
+    catalog->count = kept;
+}
+
+const variant_row *catalog_open_one(catalog *catalog, const list *chosen)
+{
+    catalog_open(catalog, chosen);
+    if (catalog->count != 1)
+        harness_fail("name one variant, as in --variant %s", catalog->variants[0].name);
+    return catalog->variants;
+}
+
+void catalog_close(catalog *catalog)
+{
+    http_close(&catalog->call);
+}

@@ -1,0 +1,26 @@
+/* The service's variants, from GET /variants. The lab knows none of them by name. */
+#pragma once
+
+#include "lab/client/http.h"
+#include "lab/options.h"
+
+typedef struct variant_row {
+    const char *name, *summary, *route, *lock, *debit;
+    bool renewed, idempotent, batched;
+    enum { ONE_REDIS, REDLOCK, ZOOKEEPER } servers;
+    const char *skip_reason; /* Why it cannot run here, or NULL if it can. */
+} variant_row;
+
+typedef struct {
+    variant_row variants[MAX_LISTED];
+    size_t count;
+    http_call call;
+} catalog;
+
+/* Keeps the variants that `chosen` selects, and ends the lab with an error if a name is unknown. */
+void catalog_open(catalog *catalog, const list *chosen);
+/* Drops the variants that need more servers than one Redis, and those that only add speed. */
+void catalog_keep_basic(catalog *catalog);
+/* Like catalog_open, for a command that needs exactly one variant. */
+const variant_row *catalog_open_one(catalog *catalog, const list *chosen);
+void catalog_close(catalog *catalog);

@@ -1,0 +1,128 @@
+/* overspend matrix */
+#include "lab/commands/commands.h"
+#include "lab/page/report.h"
+#include "lab/processes/jobs.h"
+#include "lab/scenarios/library.h"
+#include "lab/stepping/play.h"
+#include "lab/terminal.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A cell mostly waits for leases to pass, so several can run at once. */
+enum { CELLS_AT_ONCE = 4, NAME_WIDTH = 17, WIDEST_MARK = 5 };
+
+typedef struct {
+    catalog catalog;
+    scenario *scenarios;
+    size_t columns, count;
+    history **cells; /* A row for each variant. */
+    atomic_size_t finished;
+} matrix;
+
+static void play_cell(void *context, size_t index)
+{
+    matrix *matrix = context;
+    const history *cell = matrix->cells[index] =
+        play_scenario(&matrix->catalog.variants[index / matrix->columns],
+                      &matrix->scenarios[index % matrix->columns]);
+    terminal_progress("[%zu/%zu] %s, %s: %s", ++matrix->finished, matrix->count,
+                      cell->variant->name, cell->scenario->name, VERDICT_NAMES[cell->verdict]);
+}
+
+/* A name goes on two lines, split after its first hyphen. */
+static int upper_length(const char *name)
+{
+    const char *hyphen = strchr(name, '-');
+    return hyphen != NULL ? (int)(hyphen + 1 - name) : 0;
+}
+
+static int column_width(const matrix *matrix, size_t column)
+{
+    const char *name = matrix->scenarios[column].name;
+    int upper = upper_length(name);
+    int lower = terminal_columns(name + upper);
+    int widest = upper > lower ? upper : lower;
+    if (column + 1 == matrix->columns)
+        return 0;
+    return 1 + (widest > WIDEST_MARK ? widest : WIDEST_MARK);
+}
+
+static void print_headings(const matrix *matrix)
+{
+    printf("%*s", NAME_WIDTH, "");
+    for (size_t i = 0; i < matrix->columns; i++) {
+        const char *name = matrix->scenarios[i].name;
+        terminal_print(COLOUR_BOLD, column_width(matrix, i), "%.*s", upper_length(name), name);
+    }
+    printf("\n%*s", NAME_WIDTH, "");
+    for (size_t i = 0; i < matrix->columns; i++) {
+        const char *name = matrix->scenarios[i].name;
+        terminal_print(COLOUR_BOLD, column_width(matrix, i), "%s", name + upper_length(name));
+    }
+    putchar('\n');
+}
+
+static void print_table(const matrix *matrix)
+{
+    static const char *const MARKS[] = {"·", "OVER", "STUCK", "skip"};
+    static const colour COLOURS[] = {COLOUR_GREEN, COLOUR_RED, COLOUR_YELLOW, COLOUR_DIM};
+    print_headings(matrix);
+    for (size_t i = 0; i < matrix->count; i++) {
+        const history *cell = matrix->cells[i];
+        size_t column = i % matrix->columns;
+        if (column == 0)
+            terminal_print(COLOUR_BOLD, NAME_WIDTH, "%s", cell->variant->name);
+        terminal_print(COLOURS[cell->verdict], column_width(matrix, column), "%s",
+                       MARKS[cell->verdict]);
+        if (column + 1 == matrix->columns)
+            putchar('\n');
+    }
+    puts("\nOVER overspent    STUCK no claim can acquire again    · held\n"
+         "See a cell's timeline: overspend scenario NAME --variant V");
+    for (size_t i = 0; i < matrix->count; i++) {
+        const history *cell = matrix->cells[i];
+        if (cell->verdict == VERDICT_SKIPPED &&
+            (i % matrix->columns == 0 || cell->variant->skip_reason == NULL))
+            terminal_paragraph(COLOUR_DIM, "%s was skipped: %s", cell->variant->name, cell->why);
+        if (cell->replays > 0)
+            terminal_paragraph(
+                COLOUR_DIM,
+                "%s, %s: replayed with a lease of %s ms, after an expiry that nobody scheduled.",
+                cell->variant->name, cell->scenario->name, MONEY(cell->short_lease_ms));
+    }
+}
+
+static cJSON *to_json(const matrix *matrix)
+{
+    cJSON *document = cJSON_CreateObject();
+    cJSON *cells = cJSON_AddArrayToObject(document, "cells");
+    for (size_t i = 0; i < matrix->count; i++)
+        cJSON_AddItemToArray(cells, history_to_json(matrix->cells[i]));
+    return document;
+}
+
+int matrix_command(const options *options)
+{
+    const list *names = options->scenarios.count > 0 ? &options->scenarios : library_matrix_names();
+    matrix matrix = {.scenarios = harness_allocate(names->count, sizeof(scenario)),
+                     .columns = names->count};
+    for (size_t i = 0; i < names->count; i++)
+        library_load(names->items[i], &matrix.scenarios[i]);
+    catalog_open(&matrix.catalog, &options->variants);
+    matrix.count = matrix.columns * matrix.catalog.count;
+    matrix.cells = harness_allocate(matrix.count, sizeof(history *));
+
+    jobs_run(matrix.count, CELLS_AT_ONCE, play_cell, &matrix);
+    terminal_end_progress();
+    options->json ? terminal_json(to_json(&matrix)) : print_table(&matrix);
+    if (options->html != NULL)
+        report_write(options->html, "matrix", to_json(&matrix), &matrix.catalog);
+
+    for (size_t i = 0; i < matrix.count; i++)
+        free(matrix.cells[i]);
+    free(matrix.cells);
+    free(matrix.scenarios);
+    catalog_close(&matrix.catalog);
+    return 0;
+}

@@ -1,0 +1,94 @@
+#include "lab/page/report.h"
+
+#include "lab/load/run.h"
+#include "lab/page/embedded.h"
+#include "lab/processes/harness.h"
+#include "lab/scenarios/library.h"
+#include "lab/terminal.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char MARKER[] = "@REPORT@";
+
+static cJSON *add_named(cJSON *array, const char *name)
+{
+    cJSON *object = cJSON_CreateObject();
+    cJSON_AddItemToArray(array, object);
+    cJSON_AddStringToObject(object, "name", name);
+    return object;
+}
+
+cJSON *report_describe_catalog(const catalog *catalog)
+{
+    cJSON *document = cJSON_CreateObject();
+    cJSON *variants = cJSON_AddArrayToObject(document, "variants");
+    for (const variant_row *row = catalog->variants; row < catalog->variants + catalog->count;
+         row++) {
+        cJSON *variant = add_named(variants, row->name);
+        cJSON_AddStringToObject(variant, "summary", row->summary);
+        cJSON_AddStringToObject(variant, "route", row->route);
+        cJSON_AddStringToObject(variant, "needs", row->skip_reason != NULL ? row->skip_reason : "");
+    }
+    cJSON *conditions = cJSON_AddArrayToObject(document, "conditions");
+    for (size_t i = 0; i < CONDITION_NAMES.count; i++)
+        cJSON_AddStringToObject(add_named(conditions, CONDITION_NAMES.items[i]), "meaning",
+                                CONDITION_MEANINGS[i]);
+    cJSON *scenarios = cJSON_AddArrayToObject(document, "scenarios");
+    for (size_t i = 0; i < library_names()->count; i++) {
+        scenario scenario;
+        library_load(library_names()->items[i], &scenario);
+        cJSON *described = add_named(scenarios, scenario.name);
+        cJSON_AddStringToObject(described, "about", scenario.about);
+        cJSON_AddBoolToObject(described, "in_matrix", i < library_matrix_names()->count);
+    }
+    return document;
+}
+
+static _Noreturn void cannot_write(const char *path)
+{
+    harness_fail("cannot write %s: %s", path, strerror(errno));
+}
+
+void report_check(const options *options)
+{
+    if (options->html == NULL)
+        return;
+    char *folder = strdup(options->html);
+    bool exists = access(options->html, F_OK) == 0;
+    if (folder == NULL || access(exists ? options->html : dirname(folder), W_OK) != 0)
+        cannot_write(options->html);
+    free(folder);
+}
+
+void report_write(const char *path, const char *kind, cJSON *data, const catalog *catalog)
+{
+    cJSON *report = cJSON_CreateObject();
+    cJSON_AddStringToObject(report, "kind", kind);
+    cJSON_AddItemToObject(report, "data", data);
+    cJSON_AddItemToObject(report, "catalog", report_describe_catalog(catalog));
+    cJSON *files = cJSON_AddObjectToObject(report, "files");
+    for (const embedded_file *each = WEB_FILES; each->path != NULL; each++) {
+        if (strstr(each->path, ".html") == NULL)
+            cJSON_AddStringToObject(files, strrchr(each->path, '/') + 1, each->text);
+    }
+    char *json = cJSON_PrintUnformatted(report);
+    cJSON_Delete(report);
+
+    const char *page = embedded_web_file("report.html");
+    const char *marker = strstr(page, MARKER);
+    FILE *file = fopen(path, "we");
+    if (file == NULL || json == NULL)
+        cannot_write(path);
+    fwrite(page, 1, (size_t)(marker - page), file);
+    for (const char *at = json; *at != '\0'; at++)
+        *at == '<' ? fputs("\\u003c", file) : fputc(*at, file); /* No text can end the script. */
+    fputs(marker + strlen(MARKER), file);
+    if (ferror(file) || fclose(file) != 0)
+        cannot_write(path);
+    free(json);
+    fprintf(stderr, "Wrote %s\n", path);
+}

@@ -1,0 +1,12 @@
+/* The report that --html saves. */
+#pragma once
+
+#include "lab/client/catalog.h"
+
+/* Ends the lab with an error if the file cannot be written. Call it before a long run. */
+void report_check(const options *options);
+/* One HTML file that needs nothing else, drawn by the page's own code. Frees `data`. */
+void report_write(const char *path, const char *kind, cJSON *data, const catalog *catalog);
+
+/* The variants, conditions and scenarios, as the page wants them. */
+cJSON *report_describe_catalog(const catalog *catalog);

@@ -1,0 +1,83 @@
+#include "lab/scenarios/library.h"
+
+#include "common/embedded.h"
+#include "lab/processes/harness.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { MAX_FILE_BYTES = 64 * 1024 };
+
+extern const embedded_file SCENARIO_FILES[];
+
+static list names, matrix_names;
+
+/* lab/scenarios/04-slow.txt is "slow". */
+static void list_names(void)
+{
+    static char texts[MAX_LISTED][NAME_SIZE];
+    for (const embedded_file *file = SCENARIO_FILES; file->path != NULL; file++) {
+        const char *name = basename(file->path);
+        name += strspn(name, "0123456789-");
+        snprintf(texts[names.count], NAME_SIZE, "%.*s", (int)strcspn(name, "."), name);
+        names.items[names.count] = texts[names.count];
+        names.count++;
+        if (strstr(file->path, "/extra/") == NULL)
+            matrix_names = names;
+    }
+}
+
+const list *library_names(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, list_names);
+    return &names;
+}
+
+const list *library_matrix_names(void)
+{
+    library_names();
+    return &matrix_names;
+}
+
+const char *library_text(const char *name)
+{
+    for (size_t i = 0; i < library_names()->count; i++) {
+        if (strcasecmp(names.items[i], name) == 0)
+            return SCENARIO_FILES[i].text;
+    }
+    return NULL;
+}
+
+static char *read_file(const char *path)
+{
+    FILE *file = fopen(path, "re");
+    if (file == NULL && strpbrk(path, "./") == NULL)
+        list_check(&(list){{path}, 1}, library_names(), "scenario");
+    char *text = harness_allocate(MAX_FILE_BYTES + 2, 1);
+    size_t length = file != NULL ? fread(text, 1, MAX_FILE_BYTES + 1, file) : 0;
+    if (file == NULL || ferror(file))
+        harness_fail("cannot read %s: %s", path, strerror(errno));
+    fclose(file);
+    if (length > MAX_FILE_BYTES)
+        harness_fail("%s: a scenario may have %d bytes at most", path, MAX_FILE_BYTES);
+    if (length != strlen(text))
+        harness_fail("%s has NUL bytes, as UTF-16 does. Save it as UTF-8", path);
+    return text;
+}
+
+void library_load(const char *name_or_path, scenario *scenario)
+{
+    const char *built_in = library_text(name_or_path);
+    char *from_file = built_in == NULL ? read_file(name_or_path) : NULL;
+    char error[MESSAGE_SIZE];
+    if (!scenario_parse(basename(name_or_path), built_in ? built_in : from_file, scenario, error))
+        harness_fail("%s, %s", name_or_path, error);
+    if (scenario->move_count == 0)
+        harness_fail("%s has no moves; see one with: overspend scenario slow --print",
+                     name_or_path);
+    free(from_file);
+}

@@ -1,0 +1,14 @@
+/* Where scenarios come from: lab/scenarios/, which is built in, or a user's file. */
+#pragma once
+
+#include "lab/scenarios/scenario.h"
+
+/* In teaching order. */
+const list *library_names(void);
+/* The scenarios of the matrix. They are the first of library_names: all but those in
+ * lab/scenarios/extra/. */
+const list *library_matrix_names(void);
+/* NULL if no scenario of that name is built in. */
+const char *library_text(const char *name);
+/* Ends the lab with an error if the scenario does not exist or has a mistake. */
+void library_load(const char *name_or_path, scenario *scenario);

@@ -1,0 +1,70 @@
+/* A scenario is a budget and a list of moves, written as text. docs/scenarios.md has the format. */
+#pragma once
+
+#include "lab/options.h"
+
+#include <stdio.h>
+
+enum { MAX_REQUESTS = 3, MAX_MOVES = 256, NO_REQUEST = -1, MOVE_TEXT_SIZE = 48, NAME_SIZE = 64 };
+
+#define REQUEST_NAME(request) ((char)('A' + (request)))
+
+typedef enum {
+    STOP_AT_END,
+    STOP_AT_READ,
+    STOP_AT_WRITE,
+    STOP_AT_RELEASE,
+    STOP_AT_LAST_RELEASE
+} stop;
+
+/* MOVE_CUT and the verbs after it act on a server, and name no request. */
+typedef enum {
+    MOVE_STEP,
+    MOVE_RUN,
+    MOVE_ALTERNATE,
+    MOVE_EXPIRE,
+    MOVE_OUTLAST,
+    MOVE_FREEZE,
+    MOVE_THAW,
+    MOVE_KILL,
+    MOVE_CUT,
+    MOVE_FAILOVER,
+    MOVE_DOWN,
+    MOVE_RESTART
+} verb;
+
+typedef struct {
+    verb verb;
+    int request;
+    int other;      /* MOVE_ALTERNATE */
+    stop stop;      /* MOVE_RUN */
+    int64_t leases; /* MOVE_OUTLAST */
+    int64_t server; /* MOVE_DOWN, MOVE_RESTART: one of Redlock's, from 1. */
+} move;
+
+typedef struct scenario {
+    char name[NAME_SIZE];
+    char about[MESSAGE_SIZE];
+    int64_t budget, jine, min_replicas;
+    int requests;
+    bool one_node;
+    bool lost_reply; /* A's client never gets the reply, and B is its retry. */
+    bool keyed;      /* Each claim has an Idempotency-Key. */
+    move moves[MAX_MOVES];
+    size_t move_count;
+} scenario;
+
+/* A budget of 100, claims of 100, and no moves. */
+void scenario_init(scenario *scenario, const char *name, int requests);
+/* On failure, `error` starts with the line's number. */
+bool scenario_parse(const char *name, const char *text, scenario *scenario,
+                    char error[MESSAGE_SIZE]);
+void scenario_write(const scenario *scenario, FILE *file);
+
+bool scenario_has(const scenario *scenario, verb verb);
+/* The request whose claim this one makes: its own, unless it is a retry. */
+int scenario_claimant(const scenario *scenario, int request);
+
+/* A move as it is written in a file. The text lives until the end of the enclosing block. */
+#define MOVE_TEXT(move) scenario_format_move((char[MOVE_TEXT_SIZE]){0}, move)
+const char *scenario_format_move(char text[MOVE_TEXT_SIZE], const move *move);
