@@ -1,0 +1,117 @@
+/* libdlock: distributed locks for C and C++, on Redis, Redlock and ZooKeeper.
+ *
+ * Build with `pkg-config --cflags --libs dlock`. Options start as all zeroes, and NULL stands for
+ * that. The library copies every string that it keeps. It never prints, exits or changes a signal's
+ * handler. */
+#ifndef DLOCK_H
+#define DLOCK_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+typedef enum {
+    DLOCK_OK = 0,
+    DLOCK_BUSY = 1,        /* Someone else held it for as long as you would wait. */
+    DLOCK_LOST = 2,        /* The hold ended before its release, so someone else may have it. */
+    DLOCK_UNAVAILABLE = 3, /* The server refused or did not answer, or memory ran out. */
+    DLOCK_INVALID = 4,     /* A mistake in the call. Nothing was done. */
+} dlock_status;
+
+/* Why this thread's latest failed call failed. The text lasts until its next one. */
+const char *dlock_error_message(void);
+const char *dlock_version(void);
+
+/* A client has the connections and the background threads. All threads of a process may share one;
+ * a forked child opens its own. */
+typedef struct dlock_client dlock_client;
+
+typedef struct {
+    const char *redis;     /* redis://, redis+sentinel://, redis+cluster:// or unix:// */
+    const char *redlock;   /* URL,URL,URL */
+    const char *zookeeper; /* HOST:PORT[,...] */
+    int min_replicas;      /* That must confirm a lock in `redis` before it is granted. */
+    bool no_renewal;       /* Treat every lease as explicit. */
+    int64_t timeout_ms;    /* Of one command. 0: 2 s. */
+    int64_t lease_ms;      /* Of holds that name no lease. 0: the kind's own. */
+} dlock_client_options;
+
+/* Name at least one server. A server that is down does not fail this call. */
+static inline dlock_status dlock_client_open(const dlock_client_options *options,
+                                             dlock_client **client);
+/* DLOCK_INVALID while it has holds, waiters or owners. Does nothing for NULL. */
+dlock_status dlock_client_close(dlock_client *client);
+
+/* An owner may take again a lock that it holds. It stands for one task, such as a request, and may
+ * move between threads, but only one thread at a time may acquire or release for it. */
+typedef struct dlock_owner dlock_owner;
+
+dlock_status dlock_owner_open(dlock_client *client, dlock_owner **owner);
+/* DLOCK_INVALID while it has holds. Does nothing for NULL. */
+dlock_status dlock_owner_close(dlock_owner *owner);
+
+/* A hold is a lock in your hands, from the acquire to the release. */
+typedef struct dlock_hold dlock_hold;
+
+/* Called at most once, on a thread of the library's, and never after the last release returns.
+ * It may look at the hold and tell your threads to stop, but not open, close, acquire or release.
+ * The release waits for it, so it must not need a mutex that you hold while releasing. */
+typedef void dlock_lost_callback(dlock_hold *hold, void *context);
+
+#define DLOCK_FOREVER INT64_MAX
+
+typedef struct {
+    const char *kind;   /* fenced (if NULL), watchdog, lua, redlock, zookeeper, zookeeper-fenced */
+    dlock_owner *owner; /* NULL: a new owner, so never a re-entry. */
+    dlock_lost_callback *on_lost;
+    void *context;           /* For on_lost. */
+    int64_t wait_ms;         /* 0: try once. DLOCK_FOREVER: block. */
+    int64_t lease_ms;        /* An explicit lease, which is never renewed. */
+    int64_t longest_hold_ms; /* After this long, renewal ends and the hold is lost. 0: no limit. */
+} dlock_options;
+
+/* On DLOCK_OK, release *hold once; otherwise it is NULL. A re-entry gives the same hold again. */
+static inline dlock_status dlock_hold_acquire(dlock_client *client, const char *name,
+                                              const dlock_options *options, dlock_hold **hold);
+/* Undoes one acquire, unless it returns DLOCK_INVALID: never repeat it. The last one frees the
+ * hold. DLOCK_LOST means that the work was not protected to its end. Does nothing for NULL. */
+dlock_status dlock_hold_release(dlock_hold *hold);
+
+/* Any thread may call these three until the last release. They ask no server. */
+
+/* DLOCK_OK or DLOCK_LOST, by this process's monotonic clock. A lost hold stays lost. */
+dlock_status dlock_hold_check(dlock_hold *hold);
+/* How long it stays good if no further renewal succeeds. 0 once it is lost. */
+int64_t dlock_hold_remaining_ms(dlock_hold *hold);
+/* Higher for each new holder of the lock. 0 from a kind that has no fencing tokens. */
+int64_t dlock_hold_token(const dlock_hold *hold);
+
+/* Options come with their size, so a built program works on when a later version adds to them.
+ * Bindings for other languages call these two. */
+dlock_status dlock_client_open_sized(const dlock_client_options *options, size_t size,
+                                     dlock_client **client);
+dlock_status dlock_hold_acquire_sized(dlock_client *client, const char *name,
+                                      const dlock_options *options, size_t size, dlock_hold **hold);
+
+static inline dlock_status dlock_client_open(const dlock_client_options *options,
+                                             dlock_client **client)
+{
+    return dlock_client_open_sized(options, sizeof *options, client);
+}
+
+static inline dlock_status dlock_hold_acquire(dlock_client *client, const char *name,
+                                              const dlock_options *options, dlock_hold **hold)
+{
+    return dlock_hold_acquire_sized(client, name, options, sizeof *options, hold);
+}
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,19 @@
+local balance_key, budget_key, ledger_key = KEYS[1], KEYS[2], KEYS[3]
+
+-- The balance, or nil and why there is none. Lua counts exactly up to 15 digits.
+local function read_balance()
+    local stored = redis.call('GET', balance_key)
+    if not stored then
+        return nil, 'no_budget'
+    end
+    if not string.find(stored, '^%d+$') or tonumber(stored) >= 1e15 then
+        return nil, 'bad_balance'
+    end
+    return tonumber(stored)
+end
+
+-- tostring would round to 14 digits.
+local function decimal(number)
+    return string.format('%d', number)
+end
+

@@ -1,0 +1,24 @@
+-- The approval that is kept for an Idempotency-Key, or nil.
+local function read_record(record_key)
+    local record = redis.call('HMGET', record_key, 'jine', 'id', 'balance', 'variant', 'node')
+    return record[1] and record or nil
+end
+
+-- WAIT vouches only for its own connection's writes, so a replay makes one.
+local function rewrite_record(record_key, record)
+    redis.call('HSET', record_key, 'jine', record[1])
+end
+
+-- The answer for a single claim whose key has been paid already, or nil.
+local function earlier_payment(record_key, jine)
+    local record = record_key and read_record(record_key)
+    if not record then
+        return nil
+    end
+    if record[1] ~= jine then
+        return {'key_reused', unpack(record)}
+    end
+    rewrite_record(record_key, record)
+    return {'replayed', unpack(record)}
+end
+
