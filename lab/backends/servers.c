@@ -1,23 +1,19 @@
 #include "lab/backends/servers.h"
 
-#include "lab/backends/zookeeper_server.h"
-
-void servers_open(servers *servers, const variant_row *variant)
+void servers_open(servers *servers, const lab_backend *backend)
 {
+    servers->backend = backend;
     process_start_redis(&servers->redis, ARGV(NULL));
-    if (variant != NULL && variant->servers == ZOOKEEPER)
-        zookeeper_server_start(&servers->zookeeper);
-    for (int i = 0; i < REDLOCK_SERVERS && variant != NULL && variant->servers == REDLOCK; i++)
-        process_start_redis(&servers->redlock[i], ARGV(NULL));
+    for (int i = 0; i < backend->server_count; i++)
+        backend->start_server(&servers->lock_servers[i]);
 }
 
 void servers_close(servers *servers)
 {
     replication_close(&servers->replication);
     process_close(&servers->redis);
-    process_close(&servers->zookeeper);
-    for (int i = 0; i < REDLOCK_SERVERS; i++)
-        process_close(&servers->redlock[i]);
+    for (int i = 0; i < servers->backend->server_count; i++)
+        servers->backend->stop_server(&servers->lock_servers[i]);
 }
 
 const process *servers_master(const servers *servers)
@@ -25,7 +21,7 @@ const process *servers_master(const servers *servers)
     return servers->replication.master != NULL ? servers->replication.master : &servers->redis;
 }
 
-static const char **add_words(const char **end, string_list more)
+static const char **append_arguments(const char **end, string_list more)
 {
     while (*more != NULL)
         *end++ = *more++;
@@ -34,16 +30,15 @@ static const char **add_words(const char **end, string_list more)
 
 void servers_start_node(const servers *servers, process *node, string_list extra_flags)
 {
-    const process *redlock = servers->redlock;
-    const char *redlock_urls = URL("%s,%s,%s", redlock[0].url, redlock[1].url, redlock[2].url);
     const char *flags[PROCESS_MAX_ARGUMENTS] = {NULL};
-    const char **end = add_words(
+    const char **end = append_arguments(
         flags, ARGV("--lab", "--log", "errors", "--redis-timeout-ms", DECIMAL(LAB_TIMEOUT_MS)));
-    if (redlock->port != 0)
-        end = add_words(end, ARGV("--redlock", redlock_urls));
-    if (servers->zookeeper.port != 0)
-        end = add_words(end, ARGV("--zookeeper", servers->zookeeper.url));
-    add_words(end, extra_flags);
+    char urls[BACKEND_MAX_SERVERS * (PROCESS_URL_SIZE + 1)] = "";
+    for (int i = 0; i < servers->backend->server_count; i++)
+        text_append(urls, sizeof urls, "%s%s", i > 0 ? "," : "", servers->lock_servers[i].url);
+    if (servers->backend->flag != NULL)
+        end = append_arguments(end, ARGV(servers->backend->flag, urls));
+    append_arguments(end, extra_flags);
     const replication *replication = &servers->replication;
     process_start_node(node, replication->master != NULL ? replication->url : servers->redis.url,
                        flags);

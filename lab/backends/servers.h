@@ -1,26 +1,24 @@
 /* The servers that the nodes of one experiment share. */
 #pragma once
 
-#include "lab/client/catalog.h"
+#include "lab/backends/backend.h"
 #include "lab/processes/ask.h"
 #include "lab/processes/replication.h"
 
-enum { REDLOCK_SERVERS = 3 };
-
-/* Starts as all zeroes. One that is not in use has port 0. */
+/* Starts as all zeroes. */
 typedef struct {
-    process redis;
-    replication replication; /* Open it before any node starts. */
-    process redlock[REDLOCK_SERVERS];
-    process zookeeper;
+    process redis;           /* Has the budget. */
+    replication replication; /* Optional. Open it before any node starts. */
+    const lab_backend *backend;
+    process lock_servers[BACKEND_MAX_SERVERS]; /* The back end's. */
 } servers;
 
-/* Starts those that the variant needs. Without one, that is only Redis. */
-void servers_open(servers *servers, const variant_row *variant);
+/* Starts the budget's Redis, and the back end's servers. */
+void servers_open(servers *servers, const lab_backend *backend);
 void servers_close(servers *servers);
 
-/* The Redis that has the money now. */
+/* The Redis that has the budget now. After a failover, that is the former replica. */
 const process *servers_master(const servers *servers);
 
-/* A node with --lab. */
+/* Starts a node that uses these servers, and has --lab. */
 void servers_start_node(const servers *servers, process *node, string_list extra_flags);

@@ -1,24 +1,24 @@
 #include "lab/client/catalog.h"
 
 #include "lab/backends/servers.h"
-#include "lab/backends/znodes.h"
-#include "lab/backends/zookeeper_server.h"
+
 #include "lab/client/node.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static void fetch(http_call *call)
 {
     servers servers = {0};
     process node = {0};
-    servers_open(&servers, NULL);
+    servers_open(&servers, &LAB_BACKEND_REDIS);
     servers_start_node(&servers, &node, ARGV(NULL));
     node_ask(call, "GET", URL("%s/variants", node.url), NULL);
     process_close(&node);
     servers_close(&servers);
 }
 
-static variant_row read_row(const cJSON *json)
+static variant_row read_row(const cJSON *json, char skip_reason[MESSAGE_SIZE])
 {
     variant_row row = {
         .name = json_text(json, "name"),
@@ -31,13 +31,16 @@ static variant_row read_row(const cJSON *json)
         .idempotent = cJSON_IsTrue(cJSON_GetObjectItem(json, "idempotent")),
     };
     const char *servers = json_text(json, "servers");
-    if (*servers != '\0')
-        row.servers = strcmp(servers, "redlock") == 0 ? REDLOCK : ZOOKEEPER;
-    if (!cJSON_IsTrue(cJSON_GetObjectItem(json, "built")))
+    row.backend = lab_backend_find(servers);
+    if (!cJSON_IsTrue(cJSON_GetObjectItem(json, "built"))) {
         row.skip_reason = json_text(json, "why_not");
-    else if (row.servers == ZOOKEEPER && !(ZNODES_ARE_BUILT && zookeeper_server_is_installed()))
-        row.skip_reason =
-            "it needs ZooKeeper: run scripts/setup zookeeper, which installs " ZOOKEEPER_PACKAGES;
+    } else if (row.backend == NULL) {
+        snprintf(skip_reason, MESSAGE_SIZE, "it needs \"%s\" servers, which this lab cannot start",
+                 servers);
+        row.skip_reason = skip_reason;
+    } else if (row.backend->check_installed != NULL) {
+        row.skip_reason = row.backend->check_installed();
+    }
     return row;
 }
 
@@ -49,8 +52,10 @@ void catalog_open(catalog *catalog, const list *chosen)
     const cJSON *row;
     cJSON_ArrayForEach (row, cJSON_GetObjectItem(catalog->call.json, "variants")) {
         const char *name = known.items[known.count++] = json_text(row, "name");
-        if (list_selects(chosen, name))
-            catalog->variants[catalog->count++] = read_row(row);
+        if (!list_selects(chosen, name))
+            continue;
+        catalog->variants[catalog->count] = read_row(row, catalog->skip_reasons[catalog->count]);
+        catalog->count++;
     }
     list_check(chosen, &known, "variant");
 }
@@ -60,7 +65,7 @@ void catalog_keep_basic(catalog *catalog)
     size_t kept = 0;
     for (const variant_row *row = catalog->variants; row < catalog->variants + catalog->count;
          row++) {
-        if (row->servers == ONE_REDIS && !row->batched && row->skip_reason == NULL)
+        if (row->backend == &LAB_BACKEND_REDIS && !row->batched && row->skip_reason == NULL)
             catalog->variants[kept++] = *row;
     }
     catalog->count = kept;

@@ -1,20 +1,24 @@
 /* The service's variants, from GET /variants. The lab knows none of them by name. */
 #pragma once
 
+#include "lab/backends/backend.h"
 #include "lab/client/http.h"
 #include "lab/options.h"
 
 typedef struct variant_row {
     const char *name, *summary, *route, *lock, *debit;
     bool renewed, idempotent, batched;
-    enum { ONE_REDIS, REDLOCK, ZOOKEEPER } servers;
-    const char *skip_reason; /* Why it cannot run here, or NULL if it can. */
+    const lab_backend *backend; /* NULL if the lab does not know it. The variant is then skipped. */
+    const char *skip_reason;    /* Why it cannot run here, or NULL if it can. */
 } variant_row;
 
 typedef struct {
     variant_row variants[MAX_LISTED];
     size_t count;
+
+    /* The text that the rows point to. */
     http_call call;
+    char skip_reasons[MAX_LISTED][MESSAGE_SIZE];
 } catalog;
 
 /* Keeps the variants that `chosen` selects, and ends the lab with an error if a name is unknown. */

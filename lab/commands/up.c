@@ -28,7 +28,7 @@ static void print_guide(const process *redis, const process nodes[NODES], const 
     printf("The same on the other node, under the watchdog lock:\n"
            "  curl -d '%s' %s/reimbursement6\n",
            claim, second);
-    printf("See the books, and start a new period:\n  curl %s/budgets/%s\n"
+    printf("See the totals, and start a new period:\n  curl %s/budgets/%s\n"
            "  curl -X PUT %s-d '{\"jine\":5000}' %s/budgets/%s\n",
            first, KMCODE, token != NULL ? URL("-H 'Authorization: Bearer %s' ", token) : "", first,
            KMCODE);
@@ -63,7 +63,7 @@ int up_command(const options *options)
     static servers servers;
     static process nodes[NODES];
     servers.redis.port = port > 0 ? port + NODES : 0;
-    servers_open(&servers, NULL);
+    servers_open(&servers, &LAB_BACKEND_REDIS);
     for (int i = 0; i < NODES; i++) {
         nodes[i].port = port > 0 ? port + i : process_reserve_port(&nodes[i].reservation);
         servers_start_node(&servers, &nodes[i],

@@ -35,7 +35,7 @@ typedef struct {
 
 static void deploy(const run *run, deployment *deployment)
 {
-    servers_open(&deployment->servers, run->variant);
+    servers_open(&deployment->servers, run->variant->backend);
     const char *lease_ms =
         DECIMAL(run->condition == CONDITION_NORMAL ? LONG_LEASE_MS : SHORT_LEASE_MS);
     for (size_t i = 0; i < run->nodes; i++) {

@@ -69,7 +69,7 @@ static _Noreturn void did_not_start(const process *process, char *log)
         harness_fail("port %d is in use. Stop what is on it, or choose others with --port",
                      process->port);
     size_t length = strlen(log);
-    harness_fail("%s did not start. Its last words:\n%s", process->command[0],
+    harness_fail("%s did not start. Its log ends with:\n%s", process->command[0],
                  text_trim(log + (length > LOG_TAIL ? length - LOG_TAIL : 0)));
 }
 

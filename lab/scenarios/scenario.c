@@ -1,13 +1,12 @@
 #include "lab/scenarios/scenario.h"
 
-#include "lab/backends/servers.h"
-
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 enum { DEFAULT_AMOUNT = 100, MAX_AMOUNT = 999999, MAX_LEASES = 10, MAX_WORDS = 4 };
+enum { MAX_SERVER_NUMBER = 3 }; /* In the moves `down` and `restart`. */
 
 static const struct {
     const char *name, *example;
@@ -160,7 +159,7 @@ static bool read_server_move(const line *line, scenario *scenario, move *move, c
     bool numbered = move->verb >= MOVE_DOWN;
     if (line->count != 1U + numbered ||
         (numbered &&
-         !(text_to_whole(line->words[1], REDLOCK_SERVERS, &move->server) && move->server > 0)))
+         !(text_to_whole(line->words[1], MAX_SERVER_NUMBER, &move->server) && move->server > 0)))
         return FAIL(error, "write it as: %s", VERBS[move->verb].example);
     return numbered ||
            !(scenario_has(scenario, MOVE_FAILOVER) || scenario_has(scenario, move->verb)) ||

@@ -4,29 +4,32 @@
 
 extern const redis_script script_keyspace;
 
-/* NULL unless it is running. */
+/* NULL unless that server is a Redis, and is running. */
 static const process *redis_at(const keyspace *keyspace, int server)
 {
+    if (server != IN_MASTER && keyspace->inspector != NULL)
+        return NULL;
     const process *redis = server == IN_MASTER ? servers_master(keyspace->servers)
-                                               : &keyspace->servers->redlock[server - 1];
+                                               : &keyspace->servers->lock_servers[server - 1];
     return redis->pid != 0 ? redis : NULL;
 }
 
 void keyspace_open(keyspace *keyspace, const servers *servers)
 {
     keyspace->servers = servers;
-    for (int server = 0; server < IN_ZOOKEEPER && redis_at(keyspace, server) != NULL; server++)
+    keyspace->inspector = servers->backend->inspector;
+    for (int server = 0; server < IN_INSPECTOR && redis_at(keyspace, server) != NULL; server++)
         keyspace->redis[server] = ask_connect(redis_at(keyspace, server));
-    if (servers->zookeeper.pid != 0)
-        keyspace->znodes = znodes_open(&servers->zookeeper);
+    if (keyspace->inspector != NULL)
+        keyspace->inspector_connection = keyspace->inspector->open(servers->lock_servers);
 }
 
 void keyspace_close(keyspace *keyspace)
 {
-    for (int server = 0; server < IN_ZOOKEEPER; server++)
+    for (int server = 0; server < IN_INSPECTOR; server++)
         redis_close(keyspace->redis[server]);
-    if (keyspace->znodes != NULL)
-        znodes_close(keyspace->znodes);
+    if (keyspace->inspector != NULL)
+        keyspace->inspector->close(keyspace->inspector_connection);
 }
 
 void keyspace_follow_master(keyspace *keyspace)
@@ -76,32 +79,34 @@ static void read_redis(keyspace *keyspace, int server)
 static void read_keys(keyspace *keyspace)
 {
     keyspace->key_count = 0;
-    for (int server = 0; server < IN_ZOOKEEPER; server++) {
+    for (int server = 0; server < IN_INSPECTOR; server++) {
         if (redis_at(keyspace, server) != NULL)
             read_redis(keyspace, server);
     }
-    znode nodes[2 * MAX_REQUESTS];
-    size_t count =
-        keyspace->znodes != NULL ? znodes_list(keyspace->znodes, nodes, COUNT(nodes)) : 0;
+    if (keyspace->inspector == NULL)
+        return;
+    lock_name names[2 * MAX_REQUESTS];
+    size_t count = keyspace->inspector->list(keyspace->inspector_connection, names, COUNT(names));
+    /* NEVER - 1 stands for a lease whose end is not known. */
     for (size_t i = 0; i < count; i++)
-        add_key(keyspace, IN_ZOOKEEPER, nodes[i].path, NEVER - 1);
+        add_key(keyspace, IN_INSPECTOR, names[i], NEVER - 1);
 }
 
 static void remove_key(keyspace *keyspace, const seen_key *key)
 {
-    if (key->server == IN_ZOOKEEPER)
-        znodes_delete(keyspace->znodes, key->name);
+    if (key->server == IN_INSPECTOR)
+        keyspace->inspector->expire(keyspace->inspector_connection, key->name);
     else
         tell(keyspace, key->server, ARGV("DEL", key->name));
 }
 
 void keyspace_empty(keyspace *keyspace)
 {
-    for (int server = 0; server < IN_ZOOKEEPER; server++) {
+    for (int server = 0; server < IN_INSPECTOR; server++) {
         if (redis_at(keyspace, server) != NULL)
             tell(keyspace, server, ARGV("FLUSHALL"));
     }
-    if (keyspace->znodes != NULL) {
+    if (keyspace->inspector != NULL) {
         read_keys(keyspace);
         for (size_t i = 0; i < keyspace->key_count; i++)
             remove_key(keyspace, &keyspace->keys[i]);
@@ -118,17 +123,19 @@ static const seen_key *find(const keyspace *keyspace, const seen_key *wanted)
     return NULL;
 }
 
+/* A lock that is kept on several servers is still held while most of them have its key. */
 static bool keeps_a_majority(const keyspace *keyspace, int request)
 {
     unsigned servers = 0;
     for (const seen_key *key = keyspace->keys; key < keyspace->keys + keyspace->key_count; key++)
         servers |= key->owner == request ? 1U << key->server : 0;
-    return __builtin_popcount(servers) > REDLOCK_SERVERS / 2;
+    int server_count = keyspace->servers->backend->server_count;
+    return server_count > 1 && __builtin_popcount(servers) > server_count / 2;
 }
 
 static lock_change change_of(const seen_key *gone, int64_t now_ms)
 {
-    if (gone->server == IN_ZOOKEEPER)
+    if (gone->server == IN_INSPECTOR)
         return LOCK_DELETED_OR_EXPIRED;
     return gone->expires_at_ms <= now_ms ? LOCK_EXPIRED : LOCK_DELETED;
 }

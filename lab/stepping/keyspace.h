@@ -1,20 +1,20 @@
-/* The lab's own view of a stage's servers. It knows no lock's layout: a lock is whatever appeared
- * during an acquire with a lease, as an ephemeral node, or under the account's lock name. */
+/* Reads the balance and the locks from a stage's servers, without knowing how a lock is stored.
+ * A key counts as a request's lock if it appeared during that request's acquire, and it has a
+ * lease, or has the account's lock name, or is listed by the back end's inspector. */
 #pragma once
 
 #include "lab/backends/servers.h"
-#include "lab/backends/znodes.h"
 #include "lab/scenarios/scenario.h"
 
 #define STAGE_KMCODE "6602"
 
-enum { MAX_KEYS = 64, KEY_NAME_SIZE = 160 };
+enum { MAX_KEYS = 64 };
 
-/* Redlock's servers lie between the first two. */
-enum { IN_MASTER = 0, IN_ZOOKEEPER = 1 + REDLOCK_SERVERS };
+/* Where a key is. The numbers between these two stand for the back end's Redis servers. */
+enum { IN_MASTER = 0, IN_INSPECTOR = 1 + BACKEND_MAX_SERVERS };
 
 typedef struct {
-    char name[KEY_NAME_SIZE];
+    lock_name name;
     int server;
     int64_t expires_at_ms; /* No later than it really does. NEVER without a lease. */
     int owner;             /* The request whose lock it is, or NO_REQUEST. */
@@ -22,8 +22,9 @@ typedef struct {
 
 typedef struct keyspace {
     const servers *servers;
-    redis_client *redis[IN_ZOOKEEPER];
-    znodes *znodes;
+    redis_client *redis[IN_INSPECTOR];
+    const lock_inspector *inspector; /* NULL if all the servers are Redis. */
+    void *inspector_connection;
     int64_t balance, paid;
     seen_key keys[MAX_KEYS];
     size_t key_count;

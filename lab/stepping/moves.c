@@ -103,13 +103,13 @@ void moves_fail_over(stage *stage)
 void moves_down(stage *stage, int server)
 {
     record_time_passing(stage, 0);
-    process_kill(&stage->servers.redlock[server - 1]);
+    process_kill(&stage->servers.lock_servers[server - 1]);
     record_outage(stage, URL("Redlock's server %d is down", server));
 }
 
 void moves_restart(stage *stage, int server)
 {
     record_time_passing(stage, 0);
-    process_restart(&stage->servers.redlock[server - 1]);
+    process_restart(&stage->servers.lock_servers[server - 1]);
     record_outage(stage, URL("Redlock's server %d restarts empty", server));
 }

@@ -174,8 +174,8 @@ static bool can_play(const variant_row *variant, const scenario *scenario, char 
     if (variant->skip_reason != NULL)
         return FAIL(why, "%s.", variant->skip_reason);
     if ((scenario_has(scenario, MOVE_DOWN) || scenario_has(scenario, MOVE_RESTART)) &&
-        variant->servers != REDLOCK)
-        return FAIL(why, "%s strikes Redlock's servers, and %s has none.", scenario->name,
+        !variant->backend->has_server_faults)
+        return FAIL(why, "%s stops or restarts Redlock's servers, and %s has none.", scenario->name,
                     variant->name);
     return !scenario->keyed || variant->idempotent ||
            FAIL(why, "%s refuses an Idempotency-Key, because its debit cannot keep the promise.",

@@ -30,7 +30,7 @@ stage *stage_open(const variant_row *variant, const scenario *scenario, int64_t 
     }
     stage->history.short_lease_ms = stage->short_leased != 0 ? short_lease_ms : 0;
 
-    servers_open(&stage->servers, variant);
+    servers_open(&stage->servers, variant->backend);
     if (scenario_has(scenario, MOVE_CUT) || scenario_has(scenario, MOVE_FAILOVER) ||
         scenario->min_replicas > 0)
         replication_open(&stage->servers.replication, &stage->servers.redis);

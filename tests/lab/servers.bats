@@ -50,3 +50,16 @@ answers_of_a() { json_is '[.cells[].events[] | select(.kind == "answer" and .req
         contains "$BODY" 'scripts/setup zookeeper'
     done
 }
+
+@test "a variant is skipped, with the reason, if the lab's table lacks its back end" {
+    copy_source
+    sed -i '/&LAB_BACKEND_REDLOCK,/d' "$COPY/lab/backends/backend.c"
+    build_copy
+    local reason='it needs "redlock" servers, which this lab cannot start'
+    lab_succeeds matrix --scenario race --variant lua,redlock --json
+    json_is '[.cells[].verdict]' '["held","skipped"]'
+    same "$(jq -r '.cells[1].why' <<<"$BODY")" "$reason."
+    lab_succeeds demo --condition normal --variant redlock --json
+    json_is '[.runs[].verdict]' '["skipped"]'
+    lab_refuses "$reason" explore --variant redlock
+}
