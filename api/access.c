@@ -22,7 +22,7 @@ bool access_check_origin(request *request)
     const char *origin = request_header(request, "Origin");
     if (origin == NULL || is_own_origin(origin, request_header(request, "Host")))
         return true;
-    reply_problem(request, FORBIDDEN,
+    reply_problem(request, PROBLEM_FORBIDDEN,
                   "the Origin header names another site, and web pages may not call this service");
     return false;
 }
@@ -43,7 +43,7 @@ bool access_check_admin(request *request)
     if (flags->admin_token == NULL) {
         if (address_is_loopback(flags->listen.host))
             return true;
-        reply_problem(request, FORBIDDEN,
+        reply_problem(request, PROBLEM_FORBIDDEN,
                       "this is off, because the service listens beyond loopback without a token. "
                       "Start it with REIMBURSED_ADMIN_TOKEN set");
         return false;
@@ -51,7 +51,8 @@ bool access_check_admin(request *request)
     const char *offered = bearer_token(request);
     if (offered != NULL && secret_matches(offered, flags->admin_token))
         return true;
-    reply_problem(request, NO_TOKEN, "%s. Send Authorization: Bearer <REIMBURSED_ADMIN_TOKEN>",
+    reply_problem(request, PROBLEM_NO_TOKEN,
+                  "%s. Send Authorization: Bearer <REIMBURSED_ADMIN_TOKEN>",
                   offered != NULL ? "the token is wrong" : "this needs the admin token");
     reply_header(request, "WWW-Authenticate", "Bearer");
     return false;

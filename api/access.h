@@ -1,9 +1,11 @@
-/* Who may ask for what. Each check leaves a refusal in the request when it is false. */
+/* Access control. A check that returns false has already stored the error reply in the request. */
 #pragma once
 
 #include "api/request.h"
 
-/* A browser lets any site send a POST to this machine, but it names that site in Origin. */
+/* Refuses requests from other web sites. A browser lets any site send a POST to this machine, but
+ * it names that site in the Origin header. */
 bool access_check_origin(request *request);
-/* For what sets a budget or holds a claim still. */
+/* For requests that set a budget or pause a claim. They need the admin token, if one is set.
+ * If none is set, they are allowed only while the service listens on loopback. */
 bool access_check_admin(request *request);

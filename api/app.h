@@ -1,4 +1,4 @@
-/* What every request of one process shares. */
+/* The state that all requests of one process share. */
 #pragma once
 
 #include "api/flags.h"
@@ -9,7 +9,7 @@ typedef struct {
     service service;
     metrics metrics;
     wait_queues claims_in_flight, batch_queues;
-    atomic_bool draining;
+    atomic_bool draining; /* Shutting down: running requests finish, new ones are refused. */
 } app;
 
 /* Whether a claim may choose the variant here. If not, `error` says why. */

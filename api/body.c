@@ -8,7 +8,7 @@
 
 #define EXAMPLE "{\"kmcode\": \"6602\", \"jine\": 100}"
 
-/* A JSON value, and where it was written. */
+/* A JSON value, and the position of its text in the body. */
 typedef struct {
     cJSON *json;
     const char *start, *end;
@@ -30,7 +30,7 @@ static token token_after(const char *punctuation, const char *body_end)
 }
 
 /* At \u0000, or a \u without four hex digits, cJSON silently ends the string. */
-static bool is_cut_short(const token *string)
+static bool has_truncating_escape(const token *string)
 {
     for (const char *at = string->start; at < string->end; at++) {
         if (*at == '\\' && *++at == 'u' &&
@@ -46,7 +46,7 @@ static bool fill(field *field, const token *value, char *error)
         return FAIL(error, "%s is given twice", field->name);
     bool fits = true;
     if (cJSON_IsString(value->json)) {
-        if (is_cut_short(value))
+        if (has_truncating_escape(value))
             return FAIL(error, "%s holds \\u0000 or a broken \\u escape", field->name);
         field->type = FIELD_STRING;
         fits = text_copy(field->text, FIELD_SIZE, unicode_trim(value->json->valuestring));
@@ -67,7 +67,7 @@ static bool take_member(const token *key, const token *value, field *fields, siz
 {
     if (key->json == NULL || value->json == NULL)
         return FAIL(error, "the JSON could not be read: out of memory");
-    if (is_cut_short(key))
+    if (has_truncating_escape(key))
         return FAIL(error, "a field's name holds \\u0000 or a broken \\u escape");
     const char *name = unicode_trim(key->json->valuestring);
     for (size_t i = 0; i < count; i++) {

@@ -1,5 +1,5 @@
 /* The fields of a JSON body, each with the text that the client wrote for it.
- * cJSON's numbers alone will not do: 0101 becomes 101, and 6602.10 becomes 6602.1. */
+ * cJSON's parsed numbers lose that text: 0101 becomes 101, and 6602.10 becomes 6602.1. */
 #pragma once
 
 #include "common/text.h"
@@ -12,6 +12,7 @@ typedef struct {
     char text[FIELD_SIZE]; /* A string's value, trimmed and as NFC, or a number as written. */
 } field;
 
-/* `body` has a NUL after its `length` bytes. Names match in any letter case; others are ignored. */
+/* Fills in each of `fields` from the member with its name, in any letter case. Other members are
+ * ignored. `body` must have a NUL after its `length` bytes. */
 bool body_read(const char *body, size_t length, field *fields, size_t count,
                char error[MESSAGE_SIZE]);

@@ -1,7 +1,7 @@
 /* PUT and GET /budgets/{kmcode} */
 #include "api/fields.h"
+#include "api/handlers.h"
 #include "api/reply.h"
-#include "api/routes.h"
 #include "api/unicode.h"
 #include "service/budget.h"
 
@@ -37,18 +37,18 @@ static bool read_grant(const request *request, const char *kmcode, int64_t *gran
     enum { JINE, KMCODE };
     field fields[] = {[JINE] = {.name = "jine"}, [KMCODE] = {.name = "kmcode"}};
     return body_read(request->body, request->body_length, fields, COUNT(fields), error) &&
-           jine_read(&fields[JINE], 0, granted, error) &&
+           fields_read_jine(&fields[JINE], 0, granted, error) &&
            (fields[KMCODE].type == FIELD_ABSENT || strcmp(fields[KMCODE].text, kmcode) == 0 ||
             FAIL(error, "the kmcode in the body is not the one in the path"));
 }
 
-void put_budget(request *request)
+void budgets_handle_put(request *request)
 {
     const char *kmcode = unicode_trim(request->segment);
     char error[MESSAGE_SIZE];
     int64_t granted = 0;
-    if (!kmcode_check(kmcode, error) || !read_grant(request, kmcode, &granted, error)) {
-        reply_problem(request, INVALID, "%s", error);
+    if (!fields_check_kmcode(kmcode, error) || !read_grant(request, kmcode, &granted, error)) {
+        reply_problem(request, PROBLEM_INVALID, "%s", error);
         return;
     }
     operation op = {0};
@@ -58,12 +58,12 @@ void put_budget(request *request)
     caller_close(&op);
 }
 
-void get_budget(request *request)
+void budgets_handle_get(request *request)
 {
     const char *kmcode = unicode_trim(request->segment);
     char error[MESSAGE_SIZE];
-    if (!kmcode_check(kmcode, error)) {
-        reply_problem(request, INVALID, "%s", error);
+    if (!fields_check_kmcode(kmcode, error)) {
+        reply_problem(request, PROBLEM_INVALID, "%s", error);
         return;
     }
     operation op = {0};

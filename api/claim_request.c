@@ -3,8 +3,9 @@
 #include "api/fields.h"
 #include "api/idempotency_key.h"
 
-/* The route, the query and the body may each choose. A typo must never mean "no lock". */
-static bool also_choose(const variant **chosen, const char *name, char *error)
+/* The route, the query and the body may each name a variant, and they must agree. An unknown name
+ * is an error: falling back to the default could pay the claim with no lock. */
+static bool merge_choice(const variant **chosen, const char *name, char *error)
 {
     if (name == NULL)
         return true;
@@ -25,8 +26,8 @@ static bool choose_variant(const request *request, const field *in_body, const v
         return FAIL(error, "variant must be a name, such as \"fenced\"");
     char in_query[SEGMENT_SIZE];
     *chosen = request->route_variant;
-    if (!also_choose(chosen, request_query(request, "variant", in_query), error) ||
-        !also_choose(chosen, in_body->type == FIELD_STRING ? in_body->text : NULL, error))
+    if (!merge_choice(chosen, request_query(request, "variant", in_query), error) ||
+        !merge_choice(chosen, in_body->type == FIELD_STRING ? in_body->text : NULL, error))
         return false;
     if (*chosen == NULL)
         *chosen = request->app->flags.variant;
@@ -37,11 +38,11 @@ static bool refuse_key(const variant *chosen, char *error)
 {
     EXPLAIN(error,
             "variant %s cannot promise to pay an Idempotency-Key once. These can:", chosen->name);
-    const char *joint = "";
+    const char *separator = "";
     for (const variant *each = VARIANTS; each < VARIANTS + VARIANT_COUNT; each++) {
         if (each->debit->idempotent) {
-            text_append(error, MESSAGE_SIZE, "%s %s", joint, each->name);
-            joint = ",";
+            text_append(error, MESSAGE_SIZE, "%s %s", separator, each->name);
+            separator = ",";
         }
     }
     return false;
@@ -53,20 +54,21 @@ static bool read_key(const request *request, claim *claim, char *error)
     const char *header = request_header(request, NAME);
     if (header == NULL)
         return true;
-    if (request_header_disagrees(request, NAME))
+    if (request_header_conflicts(request, NAME))
         return FAIL(error, "the request gives %s twice, with different values", NAME);
     if (!claim->variant->debit->idempotent)
         return refuse_key(claim->variant, error);
     return idempotency_key_read(header, claim->key, error);
 }
 
-bool claim_from_request(const request *request, claim *claim, char error[MESSAGE_SIZE])
+bool claim_request_read(const request *request, claim *claim, char error[MESSAGE_SIZE])
 {
     enum { KMCODE, JINE, VARIANT };
     field fields[] = {
         [KMCODE] = {.name = "kmcode"}, [JINE] = {.name = "jine"}, [VARIANT] = {.name = "variant"}};
     if (!body_read(request->body, request->body_length, fields, COUNT(fields), error) ||
-        !kmcode_read(&fields[KMCODE], error) || !jine_read(&fields[JINE], 1, &claim->jine, error) ||
+        !fields_read_kmcode(&fields[KMCODE], error) ||
+        !fields_read_jine(&fields[JINE], 1, &claim->jine, error) ||
         !choose_variant(request, &fields[VARIANT], &claim->variant, error) ||
         !read_key(request, claim, error))
         return false;

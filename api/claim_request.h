@@ -1,6 +1,6 @@
-/* From a POST to a claim: the account, the amount, and which variant is to pay it. */
+/* Reads a claim from a POST: the account, the amount, the variant and the idempotency key. */
 #pragma once
 
 #include "api/request.h"
 
-bool claim_from_request(const request *request, claim *claim, char error[MESSAGE_SIZE]);
+bool claim_request_read(const request *request, claim *claim, char error[MESSAGE_SIZE]);

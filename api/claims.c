@@ -1,9 +1,9 @@
 /* POST /reimbursement */
 #include "api/access.h"
 #include "api/claim_request.h"
+#include "api/handlers.h"
 #include "api/lab/trace.h"
 #include "api/reply.h"
-#include "api/routes.h"
 #include "service/batch.h"
 
 #include <string.h>
@@ -41,14 +41,14 @@ static void reply_approval(request *request, const char *kmcode, approval approv
                            const char *sentence)
 {
     cJSON *document = cJSON_CreateObject();
-    json_lend_text(document, "code", "approved");
-    json_lend_text(document, "message", sentence);
-    json_lend_text(document, "kmcode", kmcode);
+    json_add_text_reference(document, "code", "approved");
+    json_add_text_reference(document, "message", sentence);
+    json_add_text_reference(document, "kmcode", kmcode);
     json_add_whole(document, "jine", approval.jine);
     json_add_whole(document, "balance", approval.balance);
-    json_lend_text(document, "variant", approval.variant);
-    json_lend_text(document, "node", approval.node);
-    json_lend_text(document, "id", approval.id);
+    json_add_text_reference(document, "variant", approval.variant);
+    json_add_text_reference(document, "node", approval.node);
+    json_add_text_reference(document, "id", approval.id);
     reply_json(request, document);
 }
 
@@ -63,21 +63,21 @@ static void reply_outcome(request *request, const claim *claim, outcome outcome)
                        outcome == OUTCOME_OK ? claim_approval(claim) : claim->earlier, sentence);
     } else if (outcome == OUTCOME_KEY_REUSED) {
         reply_problem(
-            request, KEY_REUSED,
+            request, PROBLEM_KEY_REUSED,
             "this Idempotency-Key was paid with jine %s on kmcode %s. A new claim needs a new key",
             DECIMAL(claim->earlier.jine), claim->kmcode);
     } else if (outcome == OUTCOME_INSUFFICIENT) {
         EXPLAIN(detail, "jine %s is more than the balance of %s", DECIMAL(claim->jine),
                 DECIMAL(claim->balance));
-        reply_problem_with_message(request, INSUFFICIENT, sentence, detail);
+        reply_problem_with_message(request, PROBLEM_INSUFFICIENT, sentence, detail);
     } else if (outcome == OUTCOME_BUSY) {
         EXPLAIN(detail, "%s on kmcode %s. Try again",
-                claim->crowded_out ? "too many claims are in flight (--max-waiters)"
-                                   : "another claim holds the lock",
+                claim->too_many_waiters ? "too many claims are in flight (--max-waiters)"
+                                        : "another claim holds the lock",
                 claim->kmcode);
-        reply_problem_with_message(request, BUSY, sentence, detail);
+        reply_problem_with_message(request, PROBLEM_BUSY, sentence, detail);
     } else if (outcome == OUTCOME_LOCK_LOST) {
-        reply_problem(request, LOCK_LOST,
+        reply_problem(request, PROBLEM_LOCK_LOST,
                       "kmcode %s passed to a newer holder or a new budget before this claim could "
                       "write. Nothing was paid. Try again",
                       claim->kmcode);
@@ -92,26 +92,26 @@ static void reply_outcome(request *request, const claim *claim, outcome outcome)
 static outcome reimburse_if_room(app *app, claim *claim)
 {
     waiter waiter = {0};
-    claim->crowded_out = !wait_queue_join(&app->claims_in_flight, claim->kmcode,
-                                          (size_t)app->flags.max_waiters, &waiter);
-    outcome outcome = claim->crowded_out ? OUTCOME_BUSY : serve(claim);
+    claim->too_many_waiters = !wait_queue_join(&app->claims_in_flight, claim->kmcode,
+                                               (size_t)app->flags.max_waiters, &waiter);
+    outcome outcome = claim->too_many_waiters ? OUTCOME_BUSY : serve(claim);
     wait_queue_leave(&waiter);
     return outcome;
 }
 
-static void note(request *request, const claim *claim, outcome outcome)
+static void record_outcome(request *request, const claim *claim, outcome outcome)
 {
     request->app->metrics.variants[claim->variant - VARIANTS].outcomes[outcome]++;
-    request->noted.code = outcome == OUTCOME_OK ? "approved" : OUTCOME_NAMES[outcome];
-    request->noted.variant = claim->variant->name;
-    request->noted.jine = claim->jine;
-    memcpy(request->noted.kmcode, claim->kmcode, sizeof claim->kmcode);
+    request->log_fields.code = outcome == OUTCOME_OK ? "approved" : OUTCOME_NAMES[outcome];
+    request->log_fields.variant = claim->variant->name;
+    request->log_fields.jine = claim->jine;
+    memcpy(request->log_fields.kmcode, claim->kmcode, sizeof claim->kmcode);
 }
 
-void post_reimbursement(request *request)
+void claims_handle_post(request *request)
 {
     app *app = request->app;
-    bool traced = trace_is_asked_for(request);
+    bool traced = trace_is_requested(request);
     if (traced && app->flags.lab && !access_check_admin(request))
         return;
     claim claim = {
@@ -120,15 +120,15 @@ void post_reimbursement(request *request)
         .op = {.gave_up = request_is_abandoned, .context = request},
     };
     char error[MESSAGE_SIZE];
-    if (!claim_from_request(request, &claim, error) ||
+    if (!claim_request_read(request, &claim, error) ||
         (traced && !trace_begin(request, &claim, error))) {
-        reply_problem(request, INVALID, "%s", error);
+        reply_problem(request, PROBLEM_INVALID, "%s", error);
         return;
     }
     claim.op.meter = &app->metrics.variants[claim.variant - VARIANTS].locks;
     outcome outcome = reimburse_if_room(app, &claim);
     trace_end(&claim);
-    note(request, &claim, outcome);
+    record_outcome(request, &claim, outcome);
     reply_outcome(request, &claim, outcome);
     caller_close(&claim.op);
 }

@@ -10,7 +10,7 @@ enum { MAX_BARE_DIGITS = 15, MAX_EXPONENT = 999, FULL_WIDTH_OFFSET = 0xFEE0 };
 
 static const char DIGITS[] = "0123456789";
 
-bool kmcode_check(const char *kmcode, char error[MESSAGE_SIZE])
+bool fields_check_kmcode(const char *kmcode, char error[MESSAGE_SIZE])
 {
     if (*kmcode == '\0' || strlen(kmcode) > MAX_KMCODE_BYTES)
         return FAIL(error, "kmcode must have 1 to %d bytes", MAX_KMCODE_BYTES);
@@ -25,7 +25,7 @@ bool kmcode_check(const char *kmcode, char error[MESSAGE_SIZE])
     return true;
 }
 
-bool kmcode_read(const field *field, char error[MESSAGE_SIZE])
+bool fields_read_kmcode(const field *field, char error[MESSAGE_SIZE])
 {
     const char *text = field->text;
     if (field->type == FIELD_ABSENT || field->type == FIELD_NULL)
@@ -36,10 +36,11 @@ bool kmcode_read(const field *field, char error[MESSAGE_SIZE])
     if (field->type == FIELD_NUMBER &&
         (text[digits] != '\0' || digits > MAX_BARE_DIGITS || (text[0] == '0' && digits > 1)))
         return FAIL(error, "kmcode %s is ambiguous as a number. Quote it: \"%s\"", text, text);
-    return kmcode_check(text, error);
+    return fields_check_kmcode(text, error);
 }
 
-/* A Chinese keyboard types １００. Any other character beyond ASCII becomes a ?. */
+/* Turns full-width characters, which Chinese keyboards type, into ASCII: １００ becomes 100.
+ * Any other non-ASCII character becomes "?". */
 static void to_half_width(const char *text, char narrow[FIELD_SIZE])
 {
     for (wchar_t character; unicode_next(&text, &character);) {
@@ -99,7 +100,7 @@ static bool has_ambiguous_separator(const char *text)
             strspn(text + whole + 1, DIGITS) == 3);
 }
 
-bool jine_read(const field *field, int64_t least, int64_t *jine, char error[MESSAGE_SIZE])
+bool fields_read_jine(const field *field, int64_t minimum, int64_t *jine, char error[MESSAGE_SIZE])
 {
     if (field->type == FIELD_ABSENT || field->type == FIELD_NULL)
         return FAIL(error, "jine, the amount, is missing");
@@ -112,8 +113,8 @@ bool jine_read(const field *field, int64_t least, int64_t *jine, char error[MESS
         return FAIL(error, "jine %.40s is no JSON number. Leave out the leading zero", narrow);
     decimal number;
     if (field->type != FIELD_OTHER && decimal_parse(text, &number) &&
-        decimal_to_whole(&number, jine) && *jine >= least)
+        decimal_to_whole(&number, jine) && *jine >= minimum)
         return true;
     return FAIL(error, "jine must be a whole number from %s to %s, without a unit or currency sign",
-                DECIMAL(least), DECIMAL(MAX_JINE));
+                DECIMAL(minimum), DECIMAL(MAX_JINE));
 }

@@ -1,12 +1,12 @@
-/* Account codes and amounts, as people write them. */
+/* Validates the two fields of a claim: kmcode, the account code, and jine, the amount. */
 #pragma once
 
 #include "api/body.h"
 
 /* Checks a kmcode that is already trimmed. */
-bool kmcode_check(const char *kmcode, char error[MESSAGE_SIZE]);
+bool fields_check_kmcode(const char *kmcode, char error[MESSAGE_SIZE]);
 /* On success, the kmcode is field->text. */
-bool kmcode_read(const field *field, char error[MESSAGE_SIZE]);
+bool fields_read_kmcode(const field *field, char error[MESSAGE_SIZE]);
 
-/* Works on the digits, so nothing is ever rounded. */
-bool jine_read(const field *field, int64_t least, int64_t *jine, char error[MESSAGE_SIZE]);
+/* Parses the decimal digits without floating point, so an amount is never rounded. */
+bool fields_read_jine(const field *field, int64_t minimum, int64_t *jine, char error[MESSAGE_SIZE]);

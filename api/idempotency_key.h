@@ -3,6 +3,6 @@
 
 #include "service/claim.h"
 
-/* "abc", with \" and \\ inside, is the same key as the bare abc. */
+/* The value may be quoted: "abc" and abc are the same key. Inside quotes, \" and \\ are escapes. */
 bool idempotency_key_read(const char *header, char key[IDEMPOTENCY_KEY_SIZE],
                           char error[MESSAGE_SIZE]);

@@ -1,8 +1,8 @@
 /* GET /budgets/{kmcode}/ledger */
 #include "service/ledger.h"
 #include "api/fields.h"
+#include "api/handlers.h"
 #include "api/reply.h"
-#include "api/routes.h"
 #include "api/unicode.h"
 
 #include <stdio.h>
@@ -56,19 +56,19 @@ static void reply_page(request *request, const char *kmcode, const operation *op
     reply_json(request, page);
 }
 
-void get_ledger(request *request)
+void ledger_handle_get(request *request)
 {
     const char *kmcode = unicode_trim(request->segment);
     char error[MESSAGE_SIZE];
     cursor after = {0};
     int64_t limit = DEFAULT_PAGE;
-    if (!kmcode_check(kmcode, error) || !read_page(request, &after, &limit, error)) {
-        reply_problem(request, INVALID, "%s", error);
+    if (!fields_check_kmcode(kmcode, error) || !read_page(request, &after, &limit, error)) {
+        reply_problem(request, PROBLEM_INVALID, "%s", error);
         return;
     }
     operation op = {0};
     size_t count;
-    /* One more than the page shows whether there is a next. */
+    /* Read one payment more than the limit, to learn whether there is a next page. */
     outcome outcome = ledger_read(&request->app->service, &op, kmcode, after, limit + 1, &count);
     if (outcome == OUTCOME_OK)
         reply_page(request, kmcode, &op, count, (size_t)limit);

@@ -1,20 +1,20 @@
 #include "api/log.h"
 
-#include "api/reply.h"
+#include "api/json.h"
 #include "api/unicode.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/time.h>
 
-static bool is_wanted(const request *request)
+static bool should_log(const request *request)
 {
     bool failed = request->status >= MHD_HTTP_INTERNAL_SERVER_ERROR;
     log_level level = request->app->flags.log;
     return level != LOG_OFF && (failed || (level == LOG_ALL && !request->is_probe));
 }
 
-static void add_if_said(cJSON *line, const char *name, const char *text)
+static void add_unless_empty(cJSON *line, const char *name, const char *text)
 {
     if (text == NULL || *text == '\0')
         return;
@@ -26,23 +26,23 @@ static void add_if_said(cJSON *line, const char *name, const char *text)
 
 void log_request(const request *request)
 {
-    if (!is_wanted(request))
+    if (!should_log(request))
         return;
     struct timeval now;
     gettimeofday(&now, NULL);
     cJSON *line = cJSON_CreateObject();
     json_add_time(line, "time", now.tv_sec * 1000 + now.tv_usec / 1000);
-    add_if_said(line, "id", request->id);
-    add_if_said(line, "method", request->method);
-    add_if_said(line, "path", request->path);
+    add_unless_empty(line, "id", request->id);
+    add_unless_empty(line, "method", request->method);
+    add_unless_empty(line, "path", request->path);
     json_add_whole(line, "status", request->status);
     json_add_whole(line, "us", clock_us() - request->began_us);
-    add_if_said(line, "code", request->noted.code);
-    add_if_said(line, "variant", request->noted.variant);
-    add_if_said(line, "kmcode", request->noted.kmcode);
-    if (request->noted.jine > 0)
-        json_add_whole(line, "jine", request->noted.jine);
-    add_if_said(line, "detail", request->noted.detail);
+    add_unless_empty(line, "code", request->log_fields.code);
+    add_unless_empty(line, "variant", request->log_fields.variant);
+    add_unless_empty(line, "kmcode", request->log_fields.kmcode);
+    if (request->log_fields.jine > 0)
+        json_add_whole(line, "jine", request->log_fields.jine);
+    add_unless_empty(line, "detail", request->log_fields.detail);
     char *text = cJSON_PrintUnformatted(line);
     if (text != NULL)
         fprintf(stderr, "%s\n", text);

@@ -1,4 +1,5 @@
-/* A line of JSON on standard error for each request. It holds no header and no query. */
+/* Writes a line of JSON to standard error for each request. Headers and queries are never logged.
+ */
 #pragma once
 
 #include "api/request.h"

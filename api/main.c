@@ -36,7 +36,7 @@ static void open_service(service *service, const flags *flags)
         cannot_start("", error);
 }
 
-/* An address such as 0.0.0.0 is the same on every machine, so the host's name stands in for it. */
+/* A node is named HOST:PORT. 0.0.0.0 is the same on every machine, so it becomes the host name. */
 static void name_node(service *service, net_address address)
 {
     if (address_is_any(address.host))
@@ -96,9 +96,9 @@ int main(int argc, char **argv)
     warn_unless_redis_answers(&app.service);
 
     sigwait(&stop_signals, &(int){0});
-    pthread_sigmask(SIG_UNBLOCK, &stop_signals, NULL); /* A second signal does not wait. */
+    pthread_sigmask(SIG_UNBLOCK, &stop_signals, NULL); /* A second signal exits at once. */
     http_server_stop(server);
     client_close(app.service.locks);
-    traces_close();
+    trace_free_all();
     return 0;
 }

@@ -1,4 +1,4 @@
-/* What /metrics reports. It is kept by variant, so it does not grow with the accounts. */
+/* What /metrics reports. Counters are per variant, so more accounts need no more memory. */
 #pragma once
 
 #include "lock/meter.h"
@@ -11,3 +11,6 @@ typedef struct {
     } variants[MAX_VARIANTS];
     atomic_int_fast64_t invalid, forbidden, connections;
 } metrics;
+
+/* In Prometheus's text format. The caller frees the result, which is NULL if memory ran out. */
+char *metrics_format(const metrics *metrics);

@@ -7,29 +7,28 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum { DETAIL_SIZE = 2 * MESSAGE_SIZE, USUAL_REPLY_BYTES = 512 };
 
 static const struct {
     const char *code;
     unsigned status;
-    bool worth_retrying;
+    bool retryable;
 } PROBLEMS[] = {
-    [INVALID] = {"invalid", 400},
-    [TOO_LARGE] = {"invalid", 413},
-    [NO_TOKEN] = {"forbidden", 401},
-    [FORBIDDEN] = {"forbidden", 403},
-    [NOT_FOUND] = {"not_found", 404},
-    [WRONG_METHOD] = {"method_not_allowed", 405},
-    [NO_BUDGET] = {"no_budget", 404},
-    [INSUFFICIENT] = {"insufficient", 422},
-    [KEY_REUSED] = {"key_reused", 422},
-    [BUSY] = {"busy", 429, .worth_retrying = true},
-    [LOCK_LOST] = {"lock_lost", 409},
-    [BAD_BALANCE] = {"bad_balance", 500},
-    [UNAVAILABLE] = {"unavailable", 503, .worth_retrying = true},
-    [UNKNOWN] = {"unknown", 504},
+    [PROBLEM_INVALID] = {"invalid", 400},
+    [PROBLEM_TOO_LARGE] = {"invalid", 413},
+    [PROBLEM_NO_TOKEN] = {"forbidden", 401},
+    [PROBLEM_FORBIDDEN] = {"forbidden", 403},
+    [PROBLEM_NOT_FOUND] = {"not_found", 404},
+    [PROBLEM_WRONG_METHOD] = {"method_not_allowed", 405},
+    [PROBLEM_NO_BUDGET] = {"no_budget", 404},
+    [PROBLEM_INSUFFICIENT] = {"insufficient", 422},
+    [PROBLEM_KEY_REUSED] = {"key_reused", 422},
+    [PROBLEM_BUSY] = {"busy", 429, .retryable = true},
+    [PROBLEM_LOCK_LOST] = {"lock_lost", 409},
+    [PROBLEM_BAD_BALANCE] = {"bad_balance", 500},
+    [PROBLEM_UNAVAILABLE] = {"unavailable", 503, .retryable = true},
+    [PROBLEM_UNKNOWN] = {"unknown", 504},
 };
 
 void reply_header(request *request, const char *name, const char *value)
@@ -42,7 +41,8 @@ static void reply_bytes(request *request, unsigned status, const char *type, con
                         size_t length)
 {
     request->status = status;
-    /* Without memory there is no response, and the connection closes: nothing false is said. */
+    /* If memory ran out, there is no response and the connection is closed. An error reply would be
+     * wrong, because the claim may have been paid. */
     if (bytes != NULL)
         request->response =
             MHD_create_response_from_buffer(length, (void *)bytes, MHD_RESPMEM_MUST_COPY);
@@ -55,7 +55,7 @@ void reply_text(request *request, unsigned status, const char *type, const char 
     reply_bytes(request, status, type, text, text != NULL ? strlen(text) : 0);
 }
 
-/* A line of its own, so that it reads well after curl. */
+/* Ends the JSON with a newline, so that the shell's prompt starts on a new line after curl. */
 static void reply_document(request *request, unsigned status, const char *type, cJSON *document)
 {
     char *json = cJSON_PrintBuffered(document, USUAL_REPLY_BYTES, false);
@@ -79,10 +79,10 @@ void reply_problem_with_message(request *request, problem problem, const char *m
     text_append(printable, sizeof printable, "%s", detail);
     unicode_repair(printable); /* A detail may quote what the client sent. */
 
-    request->noted.code = PROBLEMS[problem].code;
-    EXPLAIN(request->noted.detail, "%s", printable);
-    request->app->metrics.invalid += problem == INVALID || problem == TOO_LARGE;
-    request->app->metrics.forbidden += problem == FORBIDDEN || problem == NO_TOKEN;
+    request->log_fields.code = PROBLEMS[problem].code;
+    EXPLAIN(request->log_fields.detail, "%s", printable);
+    request->app->metrics.invalid += problem == PROBLEM_INVALID || problem == PROBLEM_TOO_LARGE;
+    request->app->metrics.forbidden += problem == PROBLEM_FORBIDDEN || problem == PROBLEM_NO_TOKEN;
 
     unsigned status = PROBLEMS[problem].status;
     cJSON *document = cJSON_CreateObject();
@@ -93,7 +93,7 @@ void reply_problem_with_message(request *request, problem problem, const char *m
     cJSON_AddStringToObject(document, "title", MHD_get_reason_phrase_for(status));
     json_add_whole(document, "status", status);
     reply_document(request, status, "application/problem+json", document);
-    if (PROBLEMS[problem].worth_retrying)
+    if (PROBLEMS[problem].retryable)
         reply_header(request, "Retry-After", "1");
 }
 
@@ -116,7 +116,7 @@ static void reply_no_budget(request *request, const char *kmcode)
         text_append(detail, sizeof detail, plain ? "%c" : "%%%02X", *byte);
     }
     text_append(detail, sizeof detail, " with {\"jine\": 5000}");
-    reply_problem_with_message(request, NO_BUDGET, NO_BUDGET_SENTENCE, detail);
+    reply_problem_with_message(request, PROBLEM_NO_BUDGET, NO_BUDGET_SENTENCE, detail);
 }
 
 void reply_account_problem(request *request, outcome outcome, const char *kmcode, const char *why)
@@ -124,38 +124,13 @@ void reply_account_problem(request *request, outcome outcome, const char *kmcode
     if (outcome == OUTCOME_NO_BUDGET)
         reply_no_budget(request, kmcode);
     else if (outcome == OUTCOME_BAD_BALANCE)
-        reply_problem(request, BAD_BALANCE,
+        reply_problem(request, PROBLEM_BAD_BALANCE,
                       "what Redis holds for kmcode %s is not a whole number of 15 digits at most, "
-                      "or its books have the wrong type. It was left as it is",
+                      "or its totals have the wrong type. It was left as it is",
                       kmcode);
     else if (outcome == OUTCOME_UNKNOWN)
-        reply_problem(request, UNKNOWN, "the write was sent and may have been applied. %s", why);
+        reply_problem(request, PROBLEM_UNKNOWN, "the write was sent and may have been applied. %s",
+                      why);
     else
-        reply_problem(request, UNAVAILABLE, "nothing was changed. %s", why);
-}
-
-void json_add_whole(cJSON *object, const char *name, int64_t number)
-{
-    cJSON_AddRawToObject(object, name, DECIMAL(number));
-}
-
-void json_add_text_or_null(cJSON *object, const char *name, const char *text)
-{
-    cJSON_AddItemToObject(object, name,
-                          text != NULL ? cJSON_CreateString(text) : cJSON_CreateNull());
-}
-
-void json_add_time(cJSON *object, const char *name, int64_t unix_ms)
-{
-    char text[64] = "";
-    struct tm parts = {0};
-    gmtime_r(&(time_t){unix_ms / 1000}, &parts);
-    strftime(text, sizeof text, "%FT%T", &parts);
-    text_append(text, sizeof text, ".%03dZ", (int)(unix_ms % 1000));
-    cJSON_AddStringToObject(object, name, text);
-}
-
-void json_lend_text(cJSON *object, const char *name, const char *text)
-{
-    cJSON_AddItemToObjectCS(object, name, cJSON_CreateStringReference(text));
+        reply_problem(request, PROBLEM_UNAVAILABLE, "nothing was changed. %s", why);
 }

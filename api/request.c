@@ -13,7 +13,7 @@ const char *request_header(const request *request, const char *name)
 
 typedef struct {
     const char *name, *first;
-    bool disagrees;
+    bool conflicts;
 } header_check;
 
 static enum MHD_Result on_header(void *context, enum MHD_ValueKind kind, const char *name,
@@ -21,18 +21,18 @@ static enum MHD_Result on_header(void *context, enum MHD_ValueKind kind, const c
 {
     (void)kind;
     header_check *check = context;
-    check->disagrees |= strcasecmp(name, check->name) == 0 && strcmp(value, check->first) != 0;
+    check->conflicts |= strcasecmp(name, check->name) == 0 && strcmp(value, check->first) != 0;
     return MHD_YES;
 }
 
-bool request_header_disagrees(const request *request, const char *name)
+bool request_header_conflicts(const request *request, const char *name)
 {
     header_check check = {.name = name, .first = request_header(request, name)};
     MHD_get_connection_values(request->connection, MHD_HEADER_KIND, on_header, &check);
-    return check.disagrees;
+    return check.conflicts;
 }
 
-bool segment_decode(const char *text, size_t length, char decoded[SEGMENT_SIZE])
+bool request_decode_segment(const char *text, size_t length, char decoded[SEGMENT_SIZE])
 {
     if (length >= SEGMENT_SIZE)
         return false;
@@ -48,7 +48,7 @@ bool segment_decode(const char *text, size_t length, char decoded[SEGMENT_SIZE])
 const char *request_query(const request *request, const char *name, char value[SEGMENT_SIZE])
 {
     const char *raw = MHD_lookup_connection_value(request->connection, MHD_GET_ARGUMENT_KIND, name);
-    return raw != NULL && segment_decode(raw, strlen(raw), value) ? text_trim(value) : NULL;
+    return raw != NULL && request_decode_segment(raw, strlen(raw), value) ? text_trim(value) : NULL;
 }
 
 typedef struct {
@@ -71,7 +71,7 @@ static bool check_parameter(const query_check *check, const char *name, const ch
     }
     char value[SEGMENT_SIZE];
     char first[SEGMENT_SIZE];
-    if (raw == NULL || !segment_decode(raw, strlen(raw), value))
+    if (raw == NULL || !request_decode_segment(raw, strlen(raw), value))
         return FAIL(check->error, "the query parameter %s needs a short value, as text", *known);
     return strcasecmp(text_trim(value), request_query(check->request, name, first)) == 0 ||
            FAIL(check->error, "the query gives %s twice, with different values", *known);

@@ -10,9 +10,11 @@
 #include <unistd.h>
 
 enum {
-    SPARE_CONNECTIONS = 64, /* Beyond the limit, to be told so. Any more are closed unanswered. */
+    /* This many connections over --max-connections get a 503. Any more are closed unanswered. */
+    SPARE_CONNECTIONS = 64,
     MAX_DISCARDED_BYTES = 1024 * 1024,
-    CONNECTION_BYTES = 16 * 1024, /* For its headers. All of it is zeroed after each request. */
+    /* A connection's buffer for headers. Kept small: libmicrohttpd zeroes it for each request. */
+    CONNECTION_BYTES = 16 * 1024,
     THREAD_STACK_BYTES = 512 * 1024,
     DRAIN_POLL_MS = 5,
 };
@@ -22,12 +24,12 @@ struct http_server {
     struct MHD_Daemon *daemon;
     char id_prefix[UUID_STR_LEN];
     atomic_int_fast64_t request_count;
-    atomic_int unanswered; /* Handled, or being handled, and not yet sent. */
+    atomic_int unanswered; /* Requests that reached a handler and whose reply is not yet sent. */
 };
 
-/* What lasts as long as a connection, which has one request at a time. */
+/* The state of one connection. A connection has one request at a time. */
 typedef struct {
-    bool surplus; /* It came when the limit had been reached. */
+    bool over_limit; /* It was opened when --max-connections had been reached. */
     request request;
 } client;
 
@@ -55,8 +57,9 @@ static request *request_begin(http_server *server, struct MHD_Connection *connec
     return request;
 }
 
-/* No reply can be queued in mid-upload, so the rest of an oversize chunked body is discarded. */
-static bool take_upload(request *request, const char *bytes, size_t length)
+/* libmicrohttpd cannot reply during an upload, so the rest of a chunked body that is too large is
+ * read and discarded. Returns false if the connection must be closed. */
+static bool append_to_body(request *request, const char *bytes, size_t length)
 {
     request->body_too_large |= request->body_length + length > MAX_BODY_BYTES;
     if (request->body_too_large)
@@ -78,20 +81,20 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
     app *app = context;
     client *client = *state;
     if (event == MHD_CONNECTION_NOTIFY_CLOSED) {
-        app->metrics.connections -= client != NULL && !client->surplus;
+        app->metrics.connections -= client != NULL && !client->over_limit;
         free(client);
     } else if ((*state = client = malloc(sizeof *client)) != NULL) {
-        client->surplus = app->metrics.connections >= app->flags.max_connections;
-        app->metrics.connections += !client->surplus;
+        client->over_limit = app->metrics.connections >= app->flags.max_connections;
+        app->metrics.connections += !client->over_limit;
     }
 }
 
 static void answer(request *request)
 {
-    if (!client_of(request->connection)->surplus) {
-        route(request);
+    if (!client_of(request->connection)->over_limit) {
+        routes_dispatch(request);
     } else {
-        reply_problem(request, UNAVAILABLE,
+        reply_problem(request, PROBLEM_UNAVAILABLE,
                       "nothing was changed. This node has %s connections open (--max-connections)",
                       DECIMAL(request->app->flags.max_connections));
         reply_header(request, "Connection", "close");
@@ -113,7 +116,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
         if (!request->body_too_large)
             return MHD_YES;
     } else if (*upload_length > 0) {
-        bool taken = take_upload(request, upload, *upload_length);
+        bool taken = append_to_body(request, upload, *upload_length);
         *upload_length = 0;
         return taken ? MHD_YES : MHD_NO;
     }
@@ -137,7 +140,8 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
     *state = NULL;
 }
 
-/* Decoded too early, %2F would split a path and %00 would cut it short. */
+/* Turns off libmicrohttpd's URL decoding. If a path were decoded before routing, %2F would split it
+ * and %00 would end it early. */
 static size_t leave_encoded(void *context, struct MHD_Connection *connection, char *text)
 {
     (void)context, (void)connection;
@@ -153,8 +157,8 @@ http_server *http_server_start(app *app, int socket)
     char uuid[UUID_STR_LEN];
     random_uuid(uuid);
     snprintf(server->id_prefix, sizeof server->id_prefix, "%.8s%.8s-", uuid, uuid + 24);
-    /* The threads inherit this. One that wakes a batch of others is then not interrupted by each.
-     */
+    /* The connection threads inherit SCHED_BATCH. With it, a thread that wakes many others is not
+     * preempted by each one that it wakes. */
     pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});
     /* clang-format off */
     server->daemon = MHD_start_daemon(

@@ -6,5 +6,5 @@
 typedef struct http_server http_server;
 
 http_server *http_server_start(app *app, int socket);
-/* Takes no new work, and answers what is running. */
+/* Stops accepting connections, and returns once every running request has been answered. */
 void http_server_stop(http_server *server);

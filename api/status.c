@@ -1,8 +1,10 @@
-/* What a node says about itself. */
+/* GET /variants, /healthz, /readyz, /openapi.yaml and /metrics */
+#include "api/handlers.h"
 #include "api/reply.h"
-#include "api/routes.h"
 #include "common/embedded.h"
 #include "lock/kind.h"
+
+#include <stdlib.h>
 
 extern const embedded_file OPENAPI_FILES[];
 
@@ -31,7 +33,7 @@ static cJSON *describe(const app *app, const variant *variant)
     return row;
 }
 
-void get_variants(request *request)
+void status_handle_variants(request *request)
 {
     cJSON *document = cJSON_CreateObject();
     cJSON *rows = cJSON_AddArrayToObject(document, "variants");
@@ -40,22 +42,29 @@ void get_variants(request *request)
     reply_json(request, document);
 }
 
-void get_health(request *request)
+void status_handle_health(request *request)
 {
     reply_text(request, MHD_HTTP_OK, "application/json", "{\"status\":\"ok\"}\n");
 }
 
-void get_readiness(request *request)
+void status_handle_readiness(request *request)
 {
     operation op = {.phase = PHASE_READ};
     if (redis_command(request->app->service.redis, &op, ARGV("PING")) != NULL)
-        get_health(request);
+        status_handle_health(request);
     else
-        reply_problem(request, UNAVAILABLE, "%s", op.error);
+        reply_problem(request, PROBLEM_UNAVAILABLE, "%s", op.error);
     caller_close(&op);
 }
 
-void get_openapi(request *request)
+void status_handle_openapi(request *request)
 {
     reply_text(request, MHD_HTTP_OK, "application/yaml", OPENAPI_FILES[0].text);
+}
+
+void status_handle_metrics(request *request)
+{
+    char *text = metrics_format(&request->app->metrics);
+    reply_text(request, MHD_HTTP_OK, "text/plain; version=0.0.4; charset=utf-8", text);
+    free(text);
 }

@@ -18,7 +18,7 @@ typedef struct claim {
     int64_t work_ms;
     operation op;
 
-    bool crowded_out; /* It was refused without trying the lock. */
+    bool too_many_waiters; /* It was refused without trying the lock. */
     dlock_hold *hold;
     int64_t balance;  /* As it was read; once approved, what was left. */
     approval earlier; /* What its key was paid, if it has been. */

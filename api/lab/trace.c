@@ -10,8 +10,8 @@ enum {
     NAME_SIZE = 65,
     MAX_TRACES = 256,
     MAX_EVENTS = 256,
-    ARRIVAL_MS = 2000,
-    SETTLE_MS = 10000,
+    ARRIVAL_TIMEOUT_MS = 2000,
+    PAUSE_TIMEOUT_MS = 10000,
     HANG_UP_CHECK_MS = 100,
 };
 
@@ -49,8 +49,8 @@ static bool await_change(int64_t deadline_ms)
     return pthread_cond_clockwait(&changed, &mutex, CLOCK_MONOTONIC, &deadline) == 0;
 }
 
-/* Rests until the lab moves the claim on, its client goes, or the deadline. */
-static void rest(trace *trace, state state, int64_t deadline_ms)
+/* Blocks until the lab resumes the claim, its client disconnects, or the deadline passes. */
+static void pause_claim(trace *trace, state state, int64_t deadline_ms)
 {
     set_state(trace, state);
     while (trace->state == state && !trace->abandoned && clock_ms() < deadline_ms) {
@@ -67,7 +67,7 @@ static bool before(observer *self, phase phase, const char *step)
     trace->next_phase = phase;
     trace->next_step = step;
     if (trace->stepping)
-        rest(trace, trace->must_wait ? BLOCKED : PARKED, NEVER);
+        pause_claim(trace, trace->must_wait ? BLOCKED : PARKED, NEVER);
     trace->must_wait = false;
     bool go_on = !trace->abandoned || phase == PHASE_RELEASE;
     pthread_mutex_unlock(&mutex);
@@ -78,7 +78,8 @@ static void after(observer *self, phase phase, const char *step, const char *rep
 {
     trace *trace = (void *)self;
     pthread_mutex_lock(&mutex);
-    /* A claim that is parked for long renews without end; its own steps matter more. */
+    /* A paused claim keeps renewing. Renewals may fill only half of the list, so other steps fit.
+     */
     int room = phase == PHASE_RENEW ? MAX_EVENTS / 2 : MAX_EVENTS;
     if (cJSON_GetArraySize(trace->events) < room) {
         cJSON *event = cJSON_CreateObject();
@@ -96,7 +97,7 @@ static bool take_over_wait(observer *self, phase phase, int64_t duration_ms)
     trace *trace = (void *)self;
     pthread_mutex_lock(&mutex);
     if (phase == PHASE_WORK)
-        rest(trace, WORKING, clock_ms() + duration_ms);
+        pause_claim(trace, WORKING, clock_ms() + duration_ms);
     else
         trace->must_wait = trace->stepping;
     bool waited = phase == PHASE_WORK || trace->stepping || trace->abandoned;
@@ -111,14 +112,14 @@ static trace *find(const char *name)
     return found;
 }
 
-static void forget(trace *trace)
+static void remove_trace(trace *trace)
 {
     HASH_DEL(traces, trace);
     cJSON_Delete(trace->events);
     free(trace);
 }
 
-/* A finished trace stays until its name or its room is needed. */
+/* A finished trace is kept until a new one takes its name, or the table is full. */
 static bool make_room(const char *name, char *error)
 {
     trace *old = find(name);
@@ -130,7 +131,7 @@ static bool make_room(const char *name, char *error)
         old = old->hh.next;
     if (old == NULL)
         return FAIL(error, "Lab-Trace: %d claims may be traced at once", MAX_TRACES);
-    forget(old);
+    remove_trace(old);
     return true;
 }
 
@@ -152,7 +153,7 @@ static trace *add(request *request, const char *name, bool stepping, char *error
     return trace;
 }
 
-bool trace_is_asked_for(const request *request)
+bool trace_is_requested(const request *request)
 {
     return request_header(request, "Lab-Trace") != NULL ||
            request_header(request, "Lab-Step") != NULL ||
@@ -191,13 +192,13 @@ void trace_end(claim *claim)
     pthread_mutex_unlock(&mutex);
 }
 
-/* A finished trace may be forgotten during any wait, so it is looked up afresh after each. */
-static trace *await_rest(const char *name)
+/* A finished trace may be freed during any wait, so it is looked up again after each one. */
+static trace *await_pause(const char *name)
 {
     int64_t start_ms = clock_ms();
     trace *trace = find(name);
     while ((trace == NULL || trace->state == RUNNING) &&
-           await_change(start_ms + (trace == NULL ? ARRIVAL_MS : SETTLE_MS)))
+           await_change(start_ms + (trace == NULL ? ARRIVAL_TIMEOUT_MS : PAUSE_TIMEOUT_MS)))
         trace = find(name);
     return find(name);
 }
@@ -215,23 +216,23 @@ static cJSON *describe(const trace *trace)
     return document;
 }
 
-cJSON *trace_command(const char *name, trace_order order)
+cJSON *trace_command(const char *name, trace_action action)
 {
     pthread_mutex_lock(&mutex);
-    trace *trace = order == TRACE_ABANDON ? find(name) : await_rest(name);
-    if (trace != NULL && trace->state != DONE && order != TRACE_LOOK) {
-        trace->stepping &= order == TRACE_STEP;
-        trace->abandoned |= order == TRACE_ABANDON;
+    trace *trace = action == TRACE_ABANDON ? find(name) : await_pause(name);
+    if (trace != NULL && trace->state != DONE && action != TRACE_LOOK) {
+        trace->stepping &= action == TRACE_STEP;
+        trace->abandoned |= action == TRACE_ABANDON;
         set_state(trace, RUNNING);
-        trace = await_rest(name);
+        trace = await_pause(name);
     }
     cJSON *document = trace != NULL ? describe(trace) : NULL;
     pthread_mutex_unlock(&mutex);
     return document;
 }
 
-void traces_close(void)
+void trace_free_all(void)
 {
     while (traces != NULL)
-        forget(traces); /* NOLINT(clang-analyzer-unix.Malloc): HASH_DEL moves the head on. */
+        remove_trace(traces); /* NOLINT(clang-analyzer-unix.Malloc): HASH_DEL moves the head on. */
 }

@@ -1,33 +1,33 @@
 /* /lab/traces/{name} */
+#include "api/handlers.h"
 #include "api/lab/trace.h"
 #include "api/reply.h"
-#include "api/routes.h"
 
-static void command(request *request, trace_order order)
+static void command(request *request, trace_action action)
 {
-    cJSON *trace = trace_command(request->segment, order);
+    cJSON *trace = trace_command(request->segment, action);
     if (trace != NULL)
         reply_json(request, trace);
     else
-        reply_problem(request, NOT_FOUND, "no claim has come with that Lab-Trace header");
+        reply_problem(request, PROBLEM_NOT_FOUND, "no claim has come with that Lab-Trace header");
 }
 
-void get_trace(request *request)
+void traces_handle_get(request *request)
 {
     command(request, TRACE_LOOK);
 }
 
-void post_trace_step(request *request)
+void traces_handle_step(request *request)
 {
     command(request, TRACE_STEP);
 }
 
-void post_trace_go(request *request)
+void traces_handle_go(request *request)
 {
     command(request, TRACE_GO);
 }
 
-void delete_trace(request *request)
+void traces_handle_delete(request *request)
 {
     command(request, TRACE_ABANDON);
 }

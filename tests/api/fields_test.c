@@ -20,7 +20,7 @@ static bool read_value(const char *json)
 static int64_t jine_of(const char *json)
 {
     int64_t jine = 0;
-    return read_value(json) && jine_read(&found, 1, &jine, error) ? jine : REFUSED;
+    return read_value(json) && fields_read_jine(&found, 1, &jine, error) ? jine : REFUSED;
 }
 
 static void a_number_keeps_its_spelling(void **state)
@@ -76,13 +76,13 @@ static void a_code_has_at_most_128_bytes_or_15_bare_digits(void **state)
     (void)state;
     char kmcode[MAX_KMCODE_BYTES + 2] = "";
     memset(kmcode, 'k', MAX_KMCODE_BYTES);
-    assert_true(kmcode_check(kmcode, error));
+    assert_true(fields_check_kmcode(kmcode, error));
     kmcode[MAX_KMCODE_BYTES] = 'k';
-    assert_false(kmcode_check(kmcode, error));
+    assert_false(fields_check_kmcode(kmcode, error));
 
-    assert_true(read_value("123456789012345") && kmcode_read(&found, error));
+    assert_true(read_value("123456789012345") && fields_read_kmcode(&found, error));
     for (string_list bare = ARGV("1234567890123456", "1e3", "-7", "07"); *bare; bare++) {
-        assert_false(read_value(*bare) && kmcode_read(&found, error));
+        assert_false(read_value(*bare) && fields_read_kmcode(&found, error));
         assert_contains(error, "Quote it");
     }
 }

@@ -38,12 +38,12 @@ static const char *percent_encode(const char *text, char *encoded)
 /* A kmcode is part of Redis keys, and must name the same account when it comes in a path. */
 static void check_kmcode(const char *kmcode)
 {
-    assert(accepted(kmcode_check(kmcode, error)));
+    assert(accepted(fields_check_kmcode(kmcode, error)));
     assert(strlen(kmcode) <= MAX_KMCODE_BYTES && strpbrk(kmcode, ":/{}\t\r\n") == NULL);
     char path[SEGMENT_SIZE];
     char decoded[SEGMENT_SIZE];
     percent_encode(kmcode, path);
-    assert(segment_decode(path, strlen(path), decoded));
+    assert(request_decode_segment(path, strlen(path), decoded));
     assert(strcmp(unicode_trim(decoded), kmcode) == 0);
 }
 
@@ -88,24 +88,24 @@ static void read_body(const char *body, size_t length)
         check_field(&fields[i], document);
     cJSON_Delete(document);
 
-    if (accepted(kmcode_read(&fields[KMCODE], error)))
+    if (accepted(fields_read_kmcode(&fields[KMCODE], error)))
         check_kmcode(fields[KMCODE].text);
     int64_t jine = 0;
-    if (accepted(jine_read(&fields[JINE], 1, &jine, error)))
+    if (accepted(fields_read_jine(&fields[JINE], 1, &jine, error)))
         check_jine(&fields[JINE], jine);
 }
 
 static void read_segment(const char *text)
 {
     char decoded[SEGMENT_SIZE];
-    if (!segment_decode(text, strlen(text), decoded))
+    if (!request_decode_segment(text, strlen(text), decoded))
         return;
     char plain[SEGMENT_SIZE];
     snprintf(plain, sizeof plain, "%s", text);
     unicode_compose(plain, sizeof plain);
     assert(strchr(text, '%') != NULL || strcmp(decoded, plain) == 0);
     char *kmcode = unicode_trim(decoded);
-    if (accepted(kmcode_check(kmcode, error)))
+    if (accepted(fields_check_kmcode(kmcode, error)))
         check_kmcode(kmcode);
     unicode_repair(kmcode);
     assert(unicode_is_valid(kmcode));

@@ -1,6 +1,6 @@
 /* Properties of amounts, on random cases from a fixed seed. */
 #include "api/fields.h"
-#include "api/reply.h"
+#include "api/json.h"
 #include "service/budget.h"
 #include "service/ledger.h"
 #include "service/variants.h"
@@ -48,8 +48,8 @@ static int64_t read_json(const char *json)
     snprintf(body, sizeof body, "{\"jine\": %s}", json);
     field field = {.name = "jine"};
     int64_t jine = 0;
-    bool good =
-        body_read(body, strlen(body), &field, 1, error) && jine_read(&field, 1, &jine, error);
+    bool good = body_read(body, strlen(body), &field, 1, error) &&
+                fields_read_jine(&field, 1, &jine, error);
     return good ? jine : REFUSED;
 }
 
