@@ -58,7 +58,7 @@ answers_of_a() { json_is '[.cells[].events[] | select(.kind == "answer" and .req
     local reason='it needs "redlock" servers, which this lab cannot start'
     lab_succeeds matrix --scenario race --variant lua,redlock --json
     json_is '[.cells[].verdict]' '["held","skipped"]'
-    same "$(jq -r '.cells[1].why' <<<"$BODY")" "$reason."
+    json_is '.cells[1].why' "$(jq -n --arg why "$reason." '$why')"
     lab_succeeds demo --condition normal --variant redlock --json
     json_is '[.runs[].verdict]' '["skipped"]'
     lab_refuses "$reason" explore --variant redlock
