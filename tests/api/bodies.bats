@@ -49,7 +49,7 @@ nothing_changed() { same "$(redis_write_count)" "$writes"; }
     pays "a b'%s" 45 "{\"kmcode\":\"a b'%s\",\"jine\":45}"
 }
 
-@test "letter case, extra fields and Notepad's habits make no difference" {
+@test "letter case, extra fields and what Notepad adds to a file make no difference" {
     pays 7310 45 '{"JINE":45,"KmCode":"7310"}'
     pays 7310 45 '{"memo":{"jine":1},"kmcode":"7310","receipts":["a",2],"jine":45}'
     pays 7310 45 $'\xef\xbb\xbf{\r\n\t"jine" : 45,\r\n\t"kmcode" : "7310"\r\n}\r\n'

@@ -56,14 +56,14 @@ refused_and_left_alone() {
     same "$(redis dump 7310 | cksum)" "$before"
 }
 
-@test "a stored value that is no whole number is refused and left as it is" {
+@test "a stored value that is not a whole number is refused and left as it is" {
     for value in 12.5 -3 '' 1000000000000000; do
         redis set 7310 "$value"
         refused_and_left_alone
     done
 }
 
-@test "so is a key of another type" {
+@test "a key of another type is refused and left as it is" {
     redis rpush 7310 900
     refused_and_left_alone
 }

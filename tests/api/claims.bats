@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Which variant serves a claim, and how each outcome is told.
+# Which variant serves a claim, and how each outcome is reported.
 # shellcheck disable=SC2153 # The helpers set STATUS.
 load ../helpers
 
@@ -91,7 +91,7 @@ four_sentences() {
     four_sentences
 }
 
-@test "so does text/plain, but only first in Accept" {
+@test "text/plain gives the article's sentences only if it comes first in Accept" {
     four_sentences -H 'Accept: Text/Plain;q=0.9, */*'
     post "$CLAIM" -H 'Accept: application/json, text/plain, */*'
     answered 200 approved

@@ -94,7 +94,7 @@ has_no_http_connection() {
     ! grep -qE "^ *[0-9]+: 0100007F:$port [0-9A-F:]+ (01|08) " /proc/net/tcp
 }
 
-@test "waiters that hang up leave no thread, descriptor, subscription or place in line" {
+@test "waiters that hang up leave no thread, descriptor, subscription or wait queue entry" {
     start_node --wait-ms forever --max-waiters 8
     lock_for_long
     hang_up_waiters fenced # The subscriber's thread and connection start here, and stay.

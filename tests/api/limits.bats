@@ -82,11 +82,11 @@ answers_are() { same "$(cat "$SCRATCH"/answer-* | grep -c "\"code\":\"$2\"")" "$
 @test "a pile-up is cut to --max-waiters at once, and starves neither another account nor /healthz" {
     start_node --max-waiters 50 --wait-ms forever
     printf '%s\n' 'hset lock:7310 other:1 1' 'pexpire lock:7310 600000' | redis
-    # The fragment makes curl send 200 requests, and is not sent itself.
-    in_background "$SCRATCH/crowd" curl --disable --silent --parallel --parallel-immediate \
+    # The range in the URL's fragment makes curl send 200 requests. The fragment is not sent.
+    in_background "$SCRATCH/clients" curl --disable --silent --parallel --parallel-immediate \
         --parallel-max 200 --data "$(claim_body fenced 7310 1)" --output "$SCRATCH/answer-#1" \
         "$NODE/reimbursement#[1-200]"
-    local crowd=$PID
+    local clients=$PID
     eventually answers_are 150 busy
     claim atomic 7310 45
     answered 429 busy --max-waiters
@@ -96,7 +96,7 @@ answers_are() { same "$(cat "$SCRATCH"/answer-* | grep -c "\"code\":\"$2\"")" "$
 
     redis del lock:7310
     redis publish 'redisson_lock__channel:{lock:7310}' 0
-    await_process "$crowd"
+    await_process "$clients"
     answers_are 50 approved
     redis_says 850 get 7310
     claim fenced 7310 45

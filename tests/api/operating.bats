@@ -66,7 +66,7 @@ request_lines() { BODY=$(grep '^{' "$NODE_LOG" | jq --slurp .); }
     same "$(wc -l <"$NODE_LOG")" 3
 }
 
-@test "--log errors keeps only what failed on this side" {
+@test "--log errors keeps only the server's own failures" {
     start_node --log errors
     claim atomic 6602 1
     claim atomic 6602 1000

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# That the benchmark runs and audits. It judges no speed, and starts no peer.
+# Checks that the benchmark runs and audits. It judges no speed, and starts no peer.
 load ../helpers
 
 bench() {

@@ -7,13 +7,13 @@ import subprocess
 import sys
 from contextlib import ExitStack
 
-from contestants import (CROWD, FENCED, HEALTHZ, HOT, PEERS, SPREAD, USUAL,
-                         Contestant, named, takes_part)
+from contestants import (FENCED, HEALTHZ, HOT, MANY_CLIENTS, PEERS, SPREAD,
+                         USUAL, Contestant, named, takes_part)
+from harness import Failure, Redis, output_of, private_redis, service
 from measure import Bench, say
 from report import Results, report
-from rig import Failure, Redis, output_of, private_redis, service
 
-WORKLOADS = [SPREAD.name, CROWD.name, HOT.name, "memory"]
+WORKLOADS = [SPREAD.name, MANY_CLIENTS.name, HOT.name, "memory"]
 
 
 def positive(text: str) -> int:
@@ -74,8 +74,8 @@ def choose(wanted: list[str], redis: Redis) -> list[Contestant]:
 def compete(bench: Bench, contestants: list[Contestant],
             workloads: list[str], rounds: int) -> Results:
     results = Results()
-    # Runs that a target compares share their rounds, and so any drift.
-    for together in (SPREAD, CROWD), (HOT,):
+    # Runs that a target compares share their rounds, so drift hits all alike.
+    for together in (SPREAD, MANY_CLIENTS), (HOT,):
         turns = [(workload, contestant)
                  for workload in together if workload.name in workloads
                  for contestant in contestants

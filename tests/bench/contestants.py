@@ -18,8 +18,8 @@ class Workload:
 
 SPREAD = Workload("spread", "1,000 accounts, one process", 1000)
 HOT = Workload("hot", "One hot account, two processes", 1, processes=2)
-CROWD = Workload("crowd", "1,000 accounts, 640 connections", 1000,
-                 connections=640)
+MANY_CLIENTS = Workload("crowd", "1,000 accounts, 640 connections", 1000,
+                        connections=640)
 FEW_ACCOUNTS, MANY_ACCOUNTS = 10_000, 100_000
 
 
@@ -74,6 +74,6 @@ def named(name: str) -> Contestant:
 
 
 def takes_part(contestant: Contestant, workload: Workload) -> bool:
-    if workload == CROWD:
+    if workload == MANY_CLIENTS:
         return contestant.name in FENCED
     return contestant != HEALTHZ or workload == SPREAD

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from contestants import (FEW_ACCOUNTS, HEALTHZ, MANY_ACCOUNTS, SPREAD,
                          Contestant, Workload)
-from rig import Books, Failure, Process, Redis, service, wrk
+from harness import Failure, Process, Redis, Totals, service, wrk
 
 # Many accounts, so many calls; few connections, so the compiler gets a core.
 WARM_UP = replace(SPREAD, connections=4)
@@ -38,16 +38,16 @@ def say(progress: str) -> None:
     print(progress, file=sys.stderr)
 
 
-def audit(name: str, books: Books, approved: int, in_flight: int) -> None:
-    if books.unbalanced > 0:
+def audit(name: str, totals: Totals, approved: int, in_flight: int) -> None:
+    if totals.unbalanced > 0:
         raise Failure(
             f"{name} failed the audit with lost updates: the balances fell by "
-            f"{books.debited}, the books say {books.paid} paid, and the "
-            f"ledgers hold {books.entries} payments")
-    if not approved <= books.entries <= approved + in_flight:
+            f"{totals.debited}, the totals say {totals.paid} paid, and the "
+            f"ledgers hold {totals.entries} payments")
+    if not approved <= totals.entries <= approved + in_flight:
         raise Failure(
             f"{name} failed the audit: {approved} approvals and at most "
-            f"{in_flight} claims in flight, but {books.entries} payments")
+            f"{in_flight} claims in flight, but {totals.entries} payments")
 
 
 class Bench:
@@ -86,7 +86,8 @@ class Bench:
 
     def warm_up(self, contestant: Contestant, workload: Workload,
                 nodes: Sequence[Process]) -> float:
-        """Until the compilers rest, or time is up. Returns their last load."""
+        """Loads a JVM until it hardly compiles, or time is up. Returns the
+        share of its CPU that it last spent on compiling."""
         seconds = min(WARM_UP_STEP_SECONDS, self.warm_up_seconds)
         for _ in range(self.warm_up_seconds // seconds):
             before = sum(node.compiler_seconds() for node in nodes)
@@ -112,18 +113,18 @@ class Bench:
                           f"with {load.errors} errors")
 
         self.redis.await_quiet()
-        books = self.redis.books(workload.accounts)
+        totals = self.redis.totals(workload.accounts)
         if contestant != HEALTHZ:
-            audit(contestant.name, books, load.approved, workload.connections)
-        shares = sorted(paid / books.entries
-                        for paid in books.by_node.values())
+            audit(contestant.name, totals, load.approved, workload.connections)
+        shares = sorted(paid / totals.entries
+                        for paid in totals.by_node.values())
         return Run(
             per_second=load.approved / load.seconds,
             p50_ms=load.p50_ms, p99_ms=load.p99_ms,
             service_us=sum(node_cpu) * 1e6 / load.approved,
             redis_us=redis_cpu * 1e6 / load.approved,
             peak_mib=max(node.peak_mib() for node in nodes),
-            errors=load.errors, accounts_paid=books.used,
+            errors=load.errors, accounts_paid=totals.used,
             shares=[0.0] * (len(nodes) - len(shares)) + shares)
 
     def growth(self, contestant: Contestant) -> Growth:

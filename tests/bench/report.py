@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median
 
-from contestants import (CROWD, FENCED, FEW_ACCOUNTS, HEALTHZ, HOT,
-                         MANY_ACCOUNTS, PEERS, SPREAD, Workload, named)
+from contestants import (FENCED, FEW_ACCOUNTS, HEALTHZ, HOT, MANY_ACCOUNTS,
+                         MANY_CLIENTS, PEERS, SPREAD, Workload, named)
 from measure import Growth, Run
 
 COLUMNS = {
@@ -127,9 +127,10 @@ def atomic_spread(results: Results) -> Parts:
     yield f"{speed:.2f}x", speed >= 0.5
 
 
-def crowd(results: Results) -> Parts:
-    for name, runs in results.runs[CROWD].items():
-        speed = results.median(CROWD, name) / results.median(SPREAD, name)
+def many_clients(results: Results) -> Parts:
+    for name, runs in results.runs[MANY_CLIENTS].items():
+        speed = (results.median(MANY_CLIENTS, name)
+                 / results.median(SPREAD, name))
         errors = sum(run.errors for run in runs)
         yield (f"`{name}` {speed:.2f}x, {errors} errors",
                speed >= 0.7 and errors == 0)
@@ -150,7 +151,7 @@ TARGETS = [
      "1.25x", fenced_spread),
     ("`batched` against fastest peer, hot account", "8x", batched_hot),
     ("`atomic` against `/healthz`", "0.5x", atomic_spread),
-    ("640 connections against 64", "0.7x, no errors", crowd),
+    ("640 connections against 64", "0.7x, no errors", many_clients),
     ("100,000 accounts against 10,000", "Memory within 10%", growth),
 ]
 

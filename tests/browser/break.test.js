@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { appears, button, click, inLab, pressOn, settled, shown, verdict, wrongStep } from './rig.js';
+import { appears, button, click, inLab, pressOn, settled, shown, verdict, wrongStep } from './harness.js';
 
 // The clicks that the course gives.
 const OUTLIVE_THE_LEASE = ['Step A', 'Step A', "End A's lease", 'Step B', 'Step B', 'Finish'];

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { appears, button, inReport, shown, verdict, wrongStep } from './rig.js';
+import { appears, button, inReport, shown, verdict, wrongStep } from './harness.js';
 
 test("a demo's report shows the run's own figure",
   inReport('demo --variant none --condition normal', async (page, { runs }) => {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { appears, button, click, inLab, pressOn, shown, verdict, wrongStep } from './rig.js';
+import { appears, button, click, inLab, pressOn, shown, verdict, wrongStep } from './harness.js';
 
 test('a load overspends none, and not atomic', inLab('#load', async (page) => {
   const named = (role, name) => page.getByRole(role, { name: new RegExp(`^${name}(\\s|$)`) });

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The library as a stranger gets it: installed, with the source deleted.
+# The library as a user gets it: installed, with the source deleted.
 load ../helpers
 load ../lab/lab
 

@@ -1,5 +1,5 @@
 # For the suites that share locks with other libraries. A file's Redis and its peer start once, in
-# setup_file, because a JVM is slow to start; each test has a rig of its own for the nodes.
+# setup_file, because a JVM is slow to start; each test has a harness of its own for the nodes.
 # shellcheck disable=SC2034 # The suites read these variables.
 
 PEERS=$ROOT/tests/peers
@@ -71,7 +71,7 @@ start_holder() {
     starts "$HOLDER.answers" '^ready$' run_holder "$@"
 }
 
-# Opened for writing too, the pipe does not end between orders.
+# The pipe is opened for writing too, so that the holder sees no end of file between commands.
 run_holder() { exec "$@" <>"$HOLDER.orders" 2>"$HOLDER.errors"; }
 
 # start_java_holder KIND ADDRESS NAME

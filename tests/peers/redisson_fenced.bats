@@ -9,7 +9,7 @@ setup_file() {
     start_java_holder redisson-fenced "$REDIS_URL" lock:7310
 }
 
-# The fenced read has recorded it.
+# The token that the latest fenced read recorded.
 our_token() { redis hget 'budget:{7310}' token:fenced; }
 
 @test "Redisson's fenced lock and ours draw from one rising sequence" {

@@ -20,29 +20,29 @@ spring_claim() {
     send --fail-with-body --write-out '' --json "{\"kmcode\": \"$2\", \"jine\": $3}" "$SPRING/$1"
 }
 
-# A holder from nowhere, whose lease outlasts the test.
+# Sets a lock that no process holds, with a lease that outlasts the test.
 plant_lock() { printf '%s\n' multi 'hset lock:7310 x:1 1' "pexpire lock:7310 $HOUR_MS" exec | redis; }
 
-# send_crowd NAME URL COUNT: claims of 2, four at a time. curl counts in the fragment, unsent.
-send_crowd() {
+# send_claims NAME URL COUNT: claims of 2, four at a time. The URL's fragment sets the count.
+send_claims() {
     in_background "$SCRATCH/$1" curl --disable --no-progress-meter --parallel --parallel-immediate \
         --parallel-max 4 --max-time "$TIMEOUT_SECONDS" --json '{"kmcode": "7310", "jine": 2}' \
         "$2/reimbursement6#[1-$3]"
 }
 
-# send_crowds COUNT: one to each service, let in together. Sets THEIRS and OURS to their ids.
-send_crowds() {
+# send_claims_to_both COUNT: to both services, starting together. Sets THEIRS and OURS to their ids.
+send_claims_to_both() {
     plant_lock
-    send_crowd theirs "$SPRING" "$1"
+    send_claims theirs "$SPRING" "$1"
     THEIRS=$PID
-    send_crowd ours "$NODE" "$1"
+    send_claims ours "$NODE" "$1"
     OURS=$PID
     eventually redis_says "$CHANNEL 2" pubsub numsub "$CHANNEL"
     redis del lock:7310
     redis publish "$CHANNEL" 0
 }
 
-# turns_reach COUNT: so many times has the ledger gone from one service's payments to the other's.
+# turns_reach COUNT: the ledger has changed from one service to the other at least that often.
 turns_reach() {
     (($(redis xrange 'ledger:{7310}' - + | sed -n '/^node$/{n;p}' | uniq | wc -l) > $1))
 }
@@ -97,7 +97,8 @@ approvals_in() { grep -o 报销成功 "$SCRATCH/$1" | wc -l; }
     redis_says 800 get 7310
 }
 
-# The planted lock goes unannounced, so ours sleeps on while Spring takes the lock and releases it.
+# The planted lock is deleted without a message, so our waiter keeps sleeping while Spring takes
+# the lock and releases it.
 pay_behind_spring() {
     redis set 7310 900
     redis config resetstat
@@ -122,7 +123,7 @@ pay_behind_spring() {
 @test "Spring and reimbursed spend one hot budget together, to the last unit" {
     start_patient_node --work-ms 2 --replies article
     put_budget 7310 900
-    send_crowds 300
+    send_claims_to_both 300
     await_process "$THEIRS"
     await_process "$OURS"
 
@@ -137,7 +138,7 @@ pay_behind_spring() {
 @test "Spring and reimbursed both get the lock while the other keeps asking for it" {
     start_patient_node --work-ms 2
     put_budget 7310 900000
-    send_crowds 100000
+    send_claims_to_both 100000
     eventually turns_reach 10
     kill_process "$THEIRS"
     kill_process "$OURS"

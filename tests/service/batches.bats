@@ -85,12 +85,12 @@ write_count() { http GET /lab/traces/a && jq '[.events[] | select(.phase == "wri
     for name in a b; do ends "$name" 504 unknown 'timed out'; done
 }
 
-@test "a claim that was taken outwaits its patience, and is not answered before the write" {
+@test "a claim in a batch waits past --wait-ms, and is not answered before the write" {
     lead 100 --wait-ms 300
     queue b 20
     step_to write a
     http POST /lab/traces/b/go --max-time 0.1 2>/dev/null || true
-    # This one is not in the batch, and its patience ends after b's.
+    # This one is not in the batch, and its timeout ends after b's.
     claim batched 6602 1
     answered 429 busy
     same "$(<"$SCRATCH/claim-b")" ''
@@ -99,7 +99,7 @@ write_count() { http GET /lab/traces/a && jq '[.events[] | select(.phase == "wri
     answered 200 approved '"balance":70'
 }
 
-@test "a batch ends with its share of work, and the rest of the queue gets a leader" {
+@test "a batch ends at its limit of work, and the rest of the queue gets a leader" {
     lead 100
     queue b 1 --header 'Lab-Work-Ms: 50'
     queue c 1

@@ -43,7 +43,7 @@ alive_but_not_ready() {
     answered 503 unavailable "$1"
 }
 
-# It follows our own node, which will never send it anything to replicate.
+# Redis becomes a replica of our own node, which will never send it anything to replicate.
 make_redis_read_only() { redis replicaof 127.0.0.1 "${NODE##*:}"; }
 
 restart_redis() {
@@ -79,7 +79,7 @@ restart_redis() {
     redis del lock:7310
     redis publish "$CHANNEL" 0
     await_claim a
-    # If it looked while Redis was away, it has said so.
+    # If the waiter tried while Redis was down, it has already answered with that failure.
     answered 200 2>/dev/null || { answered 503 unavailable && claim fenced 7310 45; }
     answered 200 approved '"balance":855'
 }

@@ -169,7 +169,7 @@ lease_is_at_most() { between "$(redis pttl lock:7310)" 1 "$1"; }
     done
 }
 
-@test "a process that has just had the lock gives way once to another that waits" {
+@test "a process that has just had the lock lets another waiting process go first, once" {
     start_node --lab
     redis hset lock:7310 other 1
     park_claim acquire b fenced 7310 1

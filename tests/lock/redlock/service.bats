@@ -68,7 +68,7 @@ spend_a_budget() {
     [[ $BODY != *hunter2* ]]
 }
 
-@test "a round is one step, and a failed try is taken back within it" {
+@test "a round is one step, and a failed try is undone within that step" {
     start_node --redlock " ${VOTERS//,/ , }, " --lab --wait-ms 0 --lease-ms 600000
     on 1 redis set lock:7310 stranger
     on 2 redis rpush lock:7310 stranger

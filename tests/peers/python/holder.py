@@ -1,4 +1,4 @@
-"""redis-py's Lock, obeying the same orders as Holder.java.
+"""redis-py's Lock, driven by the same commands as Holder.java.
 
 usage: holder.py URL NAME
 """

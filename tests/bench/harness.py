@@ -56,18 +56,18 @@ def started(command: Sequence[str], ready: str) -> Iterator[tuple[int, str]]:
                    if not name.startswith("REIMBURSED_")}
     with tempfile.NamedTemporaryFile("a") as log, subprocess.Popen(
             command, stdin=subprocess.DEVNULL, stdout=log, stderr=log,
-            env=environment) as child:
+            env=environment) as process:
         try:
             deadline = time.monotonic() + TIMEOUT_SECONDS
             output = Path(log.name)
             while not (found := re.findall(ready, output.read_text())):
-                if child.poll() is not None or time.monotonic() > deadline:
+                if process.poll() is not None or time.monotonic() > deadline:
                     raise Failure(f"{command[0]} did not start:\n"
                                   + output.read_text())
                 time.sleep(0.01)
-            yield child.pid, found[0]
+            yield process.pid, found[0]
         finally:
-            child.kill()
+            process.kill()
 
 
 @contextmanager
@@ -85,7 +85,7 @@ def output_of(*command: str, **environment: str) -> str:
 
 
 @dataclass(frozen=True)
-class Books:
+class Totals:
     entries: int
     paid: int
     debited: int
@@ -118,9 +118,9 @@ class Redis(Process):
             before = now
             time.sleep(0.1)
 
-    def books(self, accounts: int) -> Books:
-        return Books(**json.loads(
-            self.ask("--eval", str(HERE / "books.lua"), ",", str(accounts))))
+    def totals(self, accounts: int) -> Totals:
+        return Totals(**json.loads(
+            self.ask("--eval", str(HERE / "totals.lua"), ",", str(accounts))))
 
 
 @contextmanager
