@@ -58,7 +58,7 @@ answers_of_a() { json_is '[.cells[].events[] | select(.kind == "answer" and .req
     local reason='it needs "redlock" servers, which this lab cannot start'
     lab_succeeds matrix --scenario race --variant lua,redlock --json
     json_is '[.cells[].verdict]' '["held","skipped"]'
-    json_is '.cells[1].why' "$(jq -n --arg why "$reason." '$why')"
+    json_is '.cells[1].why' "$reason."
     lab_succeeds demo --condition normal --variant redlock --json
     json_is '[.runs[].verdict]' '["skipped"]'
     lab_refuses "$reason" explore --variant redlock
