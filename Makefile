@@ -31,13 +31,15 @@ endif
 
 KINDS        := $(filter-out $(LEFT_OUT),$(sort $(wildcard lock/kinds/*.c)))
 REDIS_CLIENT := $(call objects,$(wildcard clients/redis/*.c))
-COMMON       := $(call objects,$(filter-out common/listen.c common/secret.c,$(wildcard common/*.c)))
+# The part of common/ that the programs link and libdlock does not.
+PROGRAM_ONLY := common/command_line.c common/http_access.c common/listen.c
+COMMON       := $(call objects,$(filter-out $(PROGRAM_ONLY),$(wildcard common/*.c)))
 LOCK         := $(call objects,$(wildcard lock/*.c lock/redlock/*.c lock/zookeeper/*.c lock/kinds/*.lua) $(KINDS)) \
                 $(REDIS_CLIENT) $(COMMON)
 LOCK_LIBS     = $(call libs,hiredis uuid) $(ZOOKEEPER_LIBS)
 SONAME       := libdlock.so.0
 LIBRARY      := $(addprefix $(BUILD)/,libdlock.a libdlock.so)
-PROGRAM_COMMON := $(call objects,common/listen.c common/secret.c)
+PROGRAM_COMMON := $(call objects,$(PROGRAM_ONLY))
 SERVICE      := $(call objects,$(wildcard service/*.c service/redis/*.c service/redis/lua/*.lua))
 API          := $(call objects,$(filter-out api/main.c,$(wildcard api/*.c api/lab/*.c))) $(PROGRAM_COMMON) \
                 $(BUILD)/objects/OPENAPI_FILES.o

@@ -1,11 +1,11 @@
 /* overspend: the lab. It starts real processes, and judges them from outside. */
+#include "common/command_line.h"
 #include "lab/client/http.h"
 #include "lab/commands/commands.h"
 #include "lab/page/report.h"
 #include "lab/processes/harness.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { INTERRUPTED = 130 };
@@ -34,13 +34,6 @@ static void print_usage(FILE *out)
     fputs("\noverspend COMMAND --help lists its flags.\n", out);
 }
 
-/* Read before the rig clears the service's variables. */
-static const char *admin_token(void)
-{
-    char *token = getenv("REIMBURSED_ADMIN_TOKEN");
-    return token != NULL && *(token = text_trim(token)) != '\0' ? token : NULL;
-}
-
 int main(int argc, char **argv)
 {
     const char *name = argc > 1 ? argv[1] : "";
@@ -53,17 +46,16 @@ int main(int argc, char **argv)
     for (const command *each = COMMANDS; each < COMMANDS + COUNT(COMMANDS); each++) {
         if (strcmp(name, each->name) != 0)
             continue;
-        options options;
-        argv[1] = "overspend"; /* getopt starts its complaints with this. */
+        static options options;
+        /* Before harness_open, which clears the REIMBURSED_ variables. */
         options_read(each, argc - 1, argv + 1, &options);
-        options.admin_token = admin_token();
         report_check(&options);
         harness_open(each->status_when_stopped);
         curl_global_init(CURL_GLOBAL_DEFAULT);
         return each->run(&options);
     }
     if (*name != '\0')
-        fprintf(stderr, "overspend: unknown command \"%s\"\n\n", name);
+        fprintf(stderr, "overspend: unknown command \"%s\"\n\n", command_line_redact(argv[1]));
     print_usage(stderr);
     return 2;
 }

@@ -1,124 +1,100 @@
 #include "lab/options.h"
 
+#include "common/command_line.h"
 #include "lab/processes/harness.h"
 
-#include <getopt.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-enum { FIRST_OPTION = 256 };
-
-typedef struct {
-    const char *name;
-    const char *takes;
-    enum { SWITCH, TEXT, LIST, NUMBER } type;
-    size_t offset;
-    const char *help;
-    int64_t fallback, least, most;
-} flag;
+/* Adds the items, which commas or spaces separate. They live until the program ends. */
+static bool parse_list(const char *text, void *field, char *error)
+{
+    list *list = field;
+    size_t before = list->count;
+    for (text += strspn(text, ", "); *text != '\0'; text += strspn(text, ", ")) {
+        if (list->count == MAX_LISTED)
+            return FAIL(error, "it takes %d values at most", MAX_LISTED);
+        size_t length = strcspn(text, ", ");
+        list->items[list->count++] = memcpy(harness_allocate(length + 1, 1), text, length);
+        text += length;
+    }
+    return list->count > before || FAIL(error, "it needs a value");
+}
 
 #define AT(field) offsetof(options, field)
 static const flag FLAGS[] = {
-    {"variant", "A,B", LIST, AT(variants), .help = "which variants"},
-    {"all", NULL, SWITCH, AT(all), .help = "also the variants that the plain demo leaves out"},
-    {"condition", "A,B", LIST, AT(conditions), .help = "normal, slow, frozen, crash"},
-    {"scenario", "A,B", LIST, AT(scenarios), .help = "which scenarios, by name or path"},
-    {"url", "URL", LIST, AT(urls), .help = "the endpoint, on this machine; repeat for each node"},
-    {"redis", "URL", TEXT, AT(redis), .help = "seed the account in this Redis, instead of by PUT"},
-    {"nodes", "N", NUMBER, AT(nodes), "service processes", 2, 1, 8},
-    {"clients", "N", NUMBER, AT(clients), "claims in flight at once", 64, 1, 1000},
-    {"port", "N", NUMBER, AT(port), "of the first node; 0 picks free ports", 8080, 0, 65533},
-    {"host", "H", TEXT, AT(host), .help = "where the nodes listen (127.0.0.1)"},
-    {"requests", "N", NUMBER, AT(requests), "claims to interleave, 2 or 3", 2, 2, 3},
-    {"expiries", "N", NUMBER, AT(expiries), "leases that may end in one schedule", 1, 0, 3},
-    {"min-replicas", "N", NUMBER, AT(min_replicas), "1: the nodes wait for the replica", 0, 0, 1},
-    {"save", "FILE", TEXT, AT(save), .help = "write what it finds as a scenario"},
-    {"print", NULL, SWITCH, AT(print), .help = "print a built-in scenario's text, to copy"},
-    {"details", NULL, SWITCH, AT(details), .help = "add busy counts, throughput and latency"},
-    {"check", NULL, SWITCH, AT(check), .help = "exit with status 1 on an overspend"},
-    {"listen", "HOST:PORT", TEXT, AT(listen),
+    {"variant", "A,B", FLAG_CUSTOM, AT(variants), "which variants", .parse = parse_list},
+    {"all", NULL, FLAG_SWITCH, AT(all), .help = "also the variants that the plain demo leaves out"},
+    {"condition", "A,B", FLAG_CUSTOM, AT(conditions), "normal, slow, frozen, crash",
+     .parse = parse_list},
+    {"scenario", "A,B", FLAG_CUSTOM, AT(scenarios), "which scenarios, by name or path",
+     .parse = parse_list},
+    {"url", "URL", FLAG_CUSTOM, AT(urls), "the endpoint, on this machine; repeat for each node",
+     .parse = parse_list},
+    {"redis", "URL", FLAG_TEXT, AT(redis),
+     .help = "seed the account in this Redis, instead of by PUT"},
+    {"nodes", "N", FLAG_NUMBER, AT(nodes), "service processes", "2", .min = 1, .max = 8},
+    {"clients", "N", FLAG_NUMBER, AT(clients), "claims in flight at once", "64", .min = 1,
+     .max = 1000},
+    {"port", "N", FLAG_NUMBER, AT(port), "of the first node; 0 picks free ports", "8080", .min = 0,
+     .max = 65533},
+    {"host", "H", FLAG_TEXT, AT(host), .help = "where the nodes listen (127.0.0.1)"},
+    {"requests", "N", FLAG_NUMBER, AT(requests), "claims to interleave, 2 or 3", "2", .min = 2,
+     .max = 3},
+    {"expiries", "N", FLAG_NUMBER, AT(expiries), "leases that may end in one schedule", "1",
+     .min = 0, .max = 3},
+    {"min-replicas", "N", FLAG_NUMBER, AT(min_replicas), "1: the nodes wait for the replica", "0",
+     .min = 0, .max = 1},
+    {"save", "FILE", FLAG_TEXT, AT(save), .help = "write what it finds as a scenario"},
+    {"print", NULL, FLAG_SWITCH, AT(print), .help = "print a built-in scenario's text, to copy"},
+    {"details", NULL, FLAG_SWITCH, AT(details), .help = "add busy counts, throughput and latency"},
+    {"check", NULL, FLAG_SWITCH, AT(check), .help = "exit with status 1 on an overspend"},
+    {"listen", "HOST:PORT", FLAG_TEXT, AT(listen),
      .help = "beyond loopback, it needs a token (127.0.0.1:8090)"},
-    {"html", "FILE", TEXT, AT(html), .help = "also write a report that needs no other file"},
-    {"json", NULL, SWITCH, AT(json), .help = "print one JSON document"},
+    {"html", "FILE", FLAG_TEXT, AT(html), .help = "also write a report that needs no other file"},
+    {"json", NULL, FLAG_SWITCH, AT(json), .help = "print one JSON document"},
 };
 
-static bool takes(const command *command, const flag *flag)
+static void print_help(const command_line *line)
 {
-    char word[32];
-    snprintf(word, sizeof word, " %s ", flag->name);
-    return strstr(command->flags, word) != NULL;
-}
-
-static void print_help(const command *command)
-{
+    const command *command = line->help_context;
     printf("Usage: overspend %s %s%s[FLAG]...\n%s\n\n", command->name,
            command->argument ? command->argument : "", command->argument ? " " : "",
            command->summary);
-    for (const flag *flag = FLAGS; flag < FLAGS + COUNT(FLAGS); flag++) {
-        if (!takes(command, flag))
-            continue;
-        printf("  --%s %-*s %s", flag->name, 16 - (int)strlen(flag->name),
-               flag->takes ? flag->takes : "", flag->help);
-        printf(flag->type == NUMBER ? " (%s)\n" : "\n", DECIMAL(flag->fallback));
-    }
+    command_line_print_flags(line, 16);
 }
 
-static void add_items(const flag *flag, char *text, list *list)
+static void take_argument(const command *command, char *argument, options *options)
 {
-    size_t before = list->count;
-    for (char *item; (item = strsep(&text, ", ")) != NULL;) {
-        if (list->count == MAX_LISTED)
-            harness_fail("--%s takes %d values at most", flag->name, MAX_LISTED);
-        if (*item != '\0')
-            list->items[list->count++] = item;
-    }
-    if (list->count == before)
-        harness_fail("--%s needs a value", flag->name);
-}
-
-static void apply(const flag *flag, char *text, options *options)
-{
-    void *field = (char *)options + flag->offset;
-    if (flag->type == SWITCH)
-        *(bool *)field = true;
-    else if (flag->type == TEXT)
-        *(const char **)field = text_trim(text);
-    else if (flag->type == LIST)
-        add_items(flag, text, field);
-    else if (!text_to_whole(text_trim(text), flag->most, field) || *(int64_t *)field < flag->least)
-        harness_fail("--%s takes a whole number from %s to %s", flag->name, DECIMAL(flag->least),
-                     DECIMAL(flag->most));
+    if (command->argument == NULL || options->argument != NULL)
+        harness_fail("\"%s\" lacks its flag; see overspend %s --help",
+                     command_line_redact(argument), command->name);
+    options->argument = argument;
 }
 
 void options_read(const command *command, int argc, char **argv, options *options)
 {
+    const command_line line = {
+        .program = "overspend",
+        .subcommand = command->name,
+        .flags = FLAGS,
+        .flag_count = COUNT(FLAGS),
+        .only_flags = command->flags,
+        .takes_operands = true,
+        .print_help = print_help,
+        .help_context = command,
+    };
     memset(options, 0, sizeof *options);
-    struct option known[COUNT(FLAGS) + 2] = {{"help", no_argument, NULL, 'h'}};
-    for (size_t i = 0, count = 1; i < COUNT(FLAGS); i++) {
-        if (FLAGS[i].type == NUMBER)
-            *(int64_t *)((char *)options + FLAGS[i].offset) = FLAGS[i].fallback;
-        if (takes(command, &FLAGS[i]))
-            known[count++] =
-                (struct option){FLAGS[i].name, FLAGS[i].takes != NULL, NULL, FIRST_OPTION + (int)i};
-    }
-
-    for (int found; (found = getopt_long(argc, argv, "h", known, NULL)) != -1;) {
-        if (found == 'h') {
-            print_help(command);
-            exit(0);
-        }
-        if (found < FIRST_OPTION)
-            harness_fail("for the flags, run overspend %s --help", command->name);
-        apply(&FLAGS[found - FIRST_OPTION], optarg, options);
-    }
-    if (command->argument != NULL && optind < argc)
-        options->argument = argv[optind++];
-    if (optind < argc)
-        harness_fail("\"%s\" lacks its flag; see overspend %s --help", argv[optind], command->name);
+    operands operands = command_line_read(&line, argc, argv, options);
+    for (size_t i = 0; i < operands.argument_count; i++)
+        take_argument(command, operands.arguments[i], options);
+    /* A file name that starts with "-" can be given after "--". */
+    for (char **argument = operands.command; *argument != NULL; argument++)
+        take_argument(command, *argument, options);
     if (options->all && options->variants.count > 0)
         harness_fail("give --variant or --all, not both");
+    options->admin_token = command_line_variable("REIMBURSED_ADMIN_TOKEN");
 }
 
 bool list_selects(const list *list, const char *name)

@@ -23,15 +23,15 @@ typedef struct {
     const char *name;
     const char *argument; /* What its one argument is called, if it takes one. */
     const char *summary;
-    const char *flags; /* The names of those that it takes, with a space on each side. */
+    const char *flags; /* The names of the flags that it takes, with a space on each side. */
     int (*run)(const options *options);
-    int status_when_stopped;
+    int status_when_stopped; /* The exit status after Ctrl-C. */
 } command;
 
 /* `argv` starts at the command's name. Exits after --help, and with status 2 after a mistake. */
 void options_read(const command *command, int argc, char **argv, options *options);
 
-/* In any letter case. An empty list has everything. */
+/* Whether the list has the name, in any letter case. An empty list selects every name. */
 bool list_selects(const list *list, const char *name);
-/* Fails the rig if the list has a name that is not among the `known`. */
+/* Exits with status 2 if `chosen` has a name that is not in `known`. `what` is their kind. */
 void list_check(const list *chosen, const list *known, const char *what);

@@ -24,7 +24,7 @@ int ui_command(const options *options)
     catalog_open(&catalog, &(list){0});
 
     signal(SIGPIPE, SIG_IGN);
-    address.port = ui_serve(&catalog, &address, token);
+    address.port = page_server_start(&catalog, &address, token);
     if (address_is_any(address.host))
         snprintf(address.host, sizeof address.host, "127.0.0.1");
     printf("Open http://%s/%s%s\nCtrl-C stops the lab.\n", ADDRESS_TEXT(&address),

@@ -1,7 +1,7 @@
 #include "lab/page/server.h"
 
+#include "common/http_access.h"
 #include "common/listen.h"
-#include "common/secret.h"
 #include "lab/page/api.h"
 #include "lab/page/embedded.h"
 #include "lab/processes/harness.h"
@@ -33,6 +33,7 @@ static const struct {
 static const catalog *variants;
 static const char *access_token;
 
+/* One request, while it is being received and answered. */
 typedef struct {
     struct MHD_Connection *connection;
     char body[MAX_BODY_BYTES + 1];
@@ -80,21 +81,19 @@ static const char *header(const exchange *exchange, const char *name)
     return value != NULL ? value : "";
 }
 
-/* Without a token the Host must be loopback too, or another site could point its name here. */
+/* Refuses other sites. If no token guards the page, the Host must also be a loopback name. */
 static bool is_own_origin(const exchange *exchange)
 {
     const char *host = header(exchange, "Host");
     const char *origin = header(exchange, "Origin");
-    net_address address;
-    return (*origin == '\0' || strcmp(origin, URL("http://%s", host)) == 0) &&
-           (*access_token != '\0' ||
-            (address_parse(host, 0, &address) && address_is_loopback(address.host)));
+    return (*origin == '\0' || http_access_is_same_origin(origin, host)) &&
+           (*access_token != '\0' || http_access_is_loopback_host(host));
 }
 
 static enum MHD_Result call_api(const exchange *exchange, api_call *call)
 {
     if (*access_token != '\0' &&
-        !secret_matches(header(exchange, "Authorization"), URL("Bearer %s", access_token)))
+        http_access_check_bearer(header(exchange, "Authorization"), access_token) != BEARER_VALID)
         return refuse(exchange, MHD_HTTP_UNAUTHORIZED,
                       "open the address that overspend ui printed, with its ?token=");
     if (exchange->length > MAX_BODY_BYTES)
@@ -123,6 +122,7 @@ static enum MHD_Result dispatch(const exchange *exchange, const char *method, co
     return refuse(exchange, MHD_HTTP_NOT_FOUND, "no such page");
 }
 
+/* Called once for the headers, once for each piece of the body, and once at its end. */
 static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
                                   const char *path, const char *method, const char *version,
                                   const char *upload, size_t *upload_length, void **state)
@@ -150,7 +150,7 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
     free(*state);
 }
 
-int ui_serve(const catalog *catalog, const net_address *address, const char *token)
+int page_server_start(const catalog *catalog, const net_address *address, const char *token)
 {
     variants = catalog;
     access_token = token;

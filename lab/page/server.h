@@ -5,4 +5,4 @@
 #include "lab/client/catalog.h"
 
 /* Serves until the program ends, and returns the port. `token` is "" on loopback. */
-int ui_serve(const catalog *catalog, const net_address *address, const char *token);
+int page_server_start(const catalog *catalog, const net_address *address, const char *token);
