@@ -23,10 +23,10 @@ objects      = $(patsubst %,$(BUILD)/objects/%.o,$(filter-out $(LEFT_OUT),$(1)))
 ZOOKEEPER ?= $(if $(shell $(CC) $(CPPFLAGS) -E -include zookeeper/zookeeper.h -x c /dev/null 2>/dev/null | \
                           grep zoo_set_servers_resolution_delay),yes,no)
 ifeq ($(ZOOKEEPER),yes)
-ZOOKEEPER_LIBS := -lzookeeper_mt
+ZOOKEEPER_LIBS := -lzookeeper_mt -lunistring
 LEFT_OUT       := lab/backends/znodes_absent.c
 else
-LEFT_OUT       := $(wildcard lock/zookeeper/*.c lock/kinds/*zookeeper*.c) lab/backends/znodes.c
+LEFT_OUT       := $(wildcard clients/zookeeper/*.c lock/zookeeper/*.c lock/kinds/*zookeeper*.c) lab/backends/znodes.c
 endif
 
 KINDS        := $(filter-out $(LEFT_OUT),$(sort $(wildcard lock/kinds/*.c)))
@@ -34,7 +34,7 @@ REDIS_CLIENT := $(call objects,$(wildcard clients/redis/*.c))
 # The part of common/ that the programs link and libdlock does not.
 PROGRAM_ONLY := common/command_line.c common/http_access.c common/listen.c
 COMMON       := $(call objects,$(filter-out $(PROGRAM_ONLY),$(wildcard common/*.c)))
-LOCK         := $(call objects,$(wildcard lock/*.c lock/redlock/*.c lock/zookeeper/*.c lock/kinds/*.lua) $(KINDS)) \
+LOCK         := $(call objects,$(wildcard lock/*.c lock/*/*.c lock/*/*.lua clients/zookeeper/*.c)) \
                 $(REDIS_CLIENT) $(COMMON)
 LOCK_LIBS     = $(call libs,hiredis uuid) $(ZOOKEEPER_LIBS)
 SONAME       := libdlock.so.0
@@ -141,7 +141,7 @@ $(BUILD)/objects/%_FILES.o: $(BUILD)/generated/%_FILES.c
 
 $(BUILD)/generated/SCENARIO_FILES.c: $(sort $(wildcard lab/scenarios/*.txt lab/scenarios/extra/*.txt))
 $(BUILD)/generated/SOURCE_FILES.c: $(sort $(wildcard lock/kinds/*.c)) service/reimburse.c service/batch.c \
-                                   $(wildcard lock/kinds/*.lua service/redis/lua/*.lua service/redis/lua/*/*.lua service/redis/debit_*.c)
+                                   $(wildcard lock/*/*.lua service/redis/lua/*.lua service/redis/lua/*/*.lua service/redis/debit_*.c)
 $(BUILD)/generated/OPENAPI_FILES.c: api/openapi.yaml
 $(BUILD)/generated/WEB_FILES.c: $(wildcard lab/page/web/*)
 $(BUILD)/generated/%_FILES.c: scripts/embed

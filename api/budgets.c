@@ -3,7 +3,7 @@
 #include "api/handlers.h"
 #include "api/reply.h"
 #include "api/unicode.h"
-#include "service/budget.h"
+#include "service/store.h"
 
 #include <string.h>
 
@@ -53,9 +53,8 @@ void budgets_handle_put(request *request)
     }
     operation op = {0};
     budget budget;
-    outcome outcome = budget_put(&request->app->service, &op, kmcode, granted, &budget);
+    outcome outcome = store_put_budget(&request->app->service, &op, kmcode, granted, &budget);
     reply_budget(request, kmcode, outcome, &budget, &op);
-    caller_close(&op);
 }
 
 void budgets_handle_get(request *request)
@@ -68,7 +67,6 @@ void budgets_handle_get(request *request)
     }
     operation op = {0};
     budget budget;
-    outcome outcome = budget_get(&request->app->service, &op, kmcode, &budget);
+    outcome outcome = store_get_budget(&request->app->service, &op, kmcode, &budget);
     reply_budget(request, kmcode, outcome, &budget, &op);
-    caller_close(&op);
 }

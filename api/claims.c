@@ -4,7 +4,6 @@
 #include "api/handlers.h"
 #include "api/lab/trace.h"
 #include "api/reply.h"
-#include "service/batch.h"
 
 #include <string.h>
 #include <strings.h>
@@ -94,7 +93,7 @@ static outcome reimburse_if_room(app *app, claim *claim)
     waiter waiter = {0};
     claim->too_many_waiters = !wait_queue_join(&app->claims_in_flight, claim->kmcode,
                                                (size_t)app->flags.max_waiters, &waiter);
-    outcome outcome = claim->too_many_waiters ? OUTCOME_BUSY : serve(claim);
+    outcome outcome = claim->too_many_waiters ? OUTCOME_BUSY : variant_serve(claim);
     wait_queue_leave(&waiter);
     return outcome;
 }
@@ -117,7 +116,7 @@ void claims_handle_post(request *request)
     claim claim = {
         .service = &app->service,
         .work_ms = app->flags.work_ms,
-        .op = {.gave_up = request_is_abandoned, .context = request},
+        .op = {.is_cancelled = request_is_abandoned, .cancel_context = request},
     };
     char error[MESSAGE_SIZE];
     if (!claim_request_read(request, &claim, error) ||
@@ -125,10 +124,9 @@ void claims_handle_post(request *request)
         reply_problem(request, PROBLEM_INVALID, "%s", error);
         return;
     }
-    claim.op.meter = &app->metrics.variants[claim.variant - VARIANTS].locks;
+    claim.meter = &app->metrics.variants[claim.variant - VARIANTS].locks;
     outcome outcome = reimburse_if_room(app, &claim);
     trace_end(&claim);
     record_outcome(request, &claim, outcome);
     reply_outcome(request, &claim, outcome);
-    caller_close(&claim.op);
 }

@@ -1,6 +1,7 @@
 /* The settings of one process, from its command line and its environment. */
 #pragma once
 
+#include "common/address.h"
 #include "service/variants.h"
 
 typedef enum { LOG_OFF, LOG_ERRORS, LOG_ALL } log_level;

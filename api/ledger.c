@@ -1,9 +1,9 @@
 /* GET /budgets/{kmcode}/ledger */
-#include "service/ledger.h"
 #include "api/fields.h"
 #include "api/handlers.h"
 #include "api/reply.h"
 #include "api/unicode.h"
+#include "service/store.h"
 
 #include <stdio.h>
 
@@ -41,16 +41,15 @@ static cJSON *describe(payment payment)
     return object;
 }
 
-static void reply_page(request *request, const char *kmcode, const operation *op, size_t count,
-                       size_t limit)
+static void reply_page(request *request, const char *kmcode, const ledger_page *read, size_t limit)
 {
     cJSON *page = cJSON_CreateObject();
     cJSON_AddStringToObject(page, "kmcode", kmcode);
     cJSON *payments = cJSON_AddArrayToObject(page, "payments");
-    for (size_t i = 0; i < count && i < limit; i++)
-        cJSON_AddItemToArray(payments, describe(ledger_payment(op, i)));
-    if (count > limit)
-        add_cursor(page, "next", ledger_payment(op, limit - 1).cursor);
+    for (size_t i = 0; i < read->count && i < limit; i++)
+        cJSON_AddItemToArray(payments, describe(read->payments[i]));
+    if (read->count > limit)
+        add_cursor(page, "next", read->payments[limit - 1].cursor);
     else
         cJSON_AddNullToObject(page, "next");
     reply_json(request, page);
@@ -67,12 +66,13 @@ void ledger_handle_get(request *request)
         return;
     }
     operation op = {0};
-    size_t count;
+    ledger_page page;
     /* Read one payment more than the limit, to learn whether there is a next page. */
-    outcome outcome = ledger_read(&request->app->service, &op, kmcode, after, limit + 1, &count);
+    outcome outcome =
+        store_read_ledger(&request->app->service, &op, kmcode, after, limit + 1, &page);
     if (outcome == OUTCOME_OK)
-        reply_page(request, kmcode, &op, count, (size_t)limit);
+        reply_page(request, kmcode, &page, (size_t)limit);
     else
         reply_account_problem(request, outcome, kmcode, op.error);
-    caller_close(&op);
+    store_free_ledger_page(&page);
 }

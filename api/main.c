@@ -2,6 +2,7 @@
 #include "api/lab/trace.h"
 #include "api/server.h"
 #include "common/listen.h"
+#include "service/store.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -28,10 +29,10 @@ static void open_service(service *service, const flags *flags)
         .no_renewal = flags->no_renewal,
     };
     char error[MESSAGE_SIZE];
-    if ((service->locks = client_open(&options, error)) == NULL)
+    if (client_open(&options, &service->locks, error) != DLOCK_OK)
         cannot_start("--", error);
-    service->redis = service->locks->redis;
-    service->lock_options.wait_ms = flags->wait_ms;
+    service->store = store_open(service->locks);
+    service->wait_ms = flags->wait_ms;
     if (!variant_is_ready(flags->variant, service, error))
         cannot_start("", error);
 }
@@ -46,13 +47,12 @@ static void name_node(service *service, net_address address)
 
 static void warn_unless_redis_answers(const service *service)
 {
-    operation op = {.phase = PHASE_READ};
-    if (redis_command(service->redis, &op, ARGV("PING")) == NULL)
+    operation op = {0};
+    if (!store_is_ready(service, &op))
         fprintf(stderr,
                 "reimbursed: %s. Claims get 503 until that is mended. Start redis-server, name "
                 "another with --redis URL, or run `overspend up`, which brings its own\n",
                 op.error);
-    caller_close(&op);
 }
 
 static void allow_many_sockets(void)

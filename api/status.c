@@ -2,7 +2,8 @@
 #include "api/handlers.h"
 #include "api/reply.h"
 #include "common/embedded.h"
-#include "lock/kind.h"
+#include "lock/registry.h"
+#include "service/store.h"
 
 #include <stdlib.h>
 
@@ -22,9 +23,7 @@ static cJSON *describe(const app *app, const variant *variant)
     json_add_text_or_null(row, "route", variant->route);
     cJSON_AddStringToObject(row, "lock", variant->lock);
     cJSON_AddBoolToObject(row, "built", kind != NULL);
-    json_add_text_or_null(row, "servers",
-                          kind != NULL && kind->backend != NULL ? BACKEND_NAMES[kind->backend->id]
-                                                                : NULL);
+    json_add_text_or_null(row, "servers", kind != NULL ? kind->backend : NULL);
     cJSON_AddBoolToObject(row, "renewed",
                           kind != NULL && kind->renew != NULL && !app->flags.no_renewal);
     cJSON_AddStringToObject(row, "debit", variant->debit->name);
@@ -49,12 +48,11 @@ void status_handle_health(request *request)
 
 void status_handle_readiness(request *request)
 {
-    operation op = {.phase = PHASE_READ};
-    if (redis_command(request->app->service.redis, &op, ARGV("PING")) != NULL)
+    operation op = {0};
+    if (store_is_ready(&request->app->service, &op))
         status_handle_health(request);
     else
         reply_problem(request, PROBLEM_UNAVAILABLE, "%s", op.error);
-    caller_close(&op);
 }
 
 void status_handle_openapi(request *request)

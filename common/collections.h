@@ -7,3 +7,13 @@
 
 /* After a HASH_ADD: whether there was memory for it. */
 #define HASH_ADDED(item) ((item)->hh.tbl != NULL)
+
+/* HASH_ADD_STR. If there is no memory for that, it frees the item and sets the variable to NULL. */
+#define HASH_ADD_OR_FREE(table, key_field, item)                                                   \
+    do {                                                                                           \
+        HASH_ADD_STR(table, key_field, item);                                                      \
+        if (!HASH_ADDED(item)) {                                                                   \
+            free(item);                                                                            \
+            (item) = NULL;                                                                         \
+        }                                                                                          \
+    } while (0)

@@ -1,10 +1,13 @@
-/* A caller is one thread's errand, such as a claim. Every command, mutex and wait on that errand
- * passes through here, which is what lets an observer trace it or hold it still. */
+/* The context of one piece of work on one thread, such as a claim or a renewal. Every back end
+ * takes it. It carries the deadline, cancellation, the latest error, and an optional observer,
+ * which sees every step and every wait. That is how the lab traces and pauses the code that serves.
+ */
 #pragma once
 
 #include "common/text.h"
 #include "common/thread.h"
 
+/* A label for the observer. No other code may act on it. */
 typedef enum {
     PHASE_ACQUIRE,
     PHASE_READ,
@@ -14,64 +17,76 @@ typedef enum {
     PHASE_RENEW,
 } phase;
 
+/* What became of a call that failed. */
 typedef enum {
     FAILURE_NONE,
-    FAILURE_NOT_SENT, /* Nothing happened. */
-    FAILURE_REFUSED,  /* The server answered with an error. */
-    FAILURE_UNKNOWN,  /* It may have run, or may yet. Sending it again may run it twice. */
+    FAILURE_NOT_SENT,    /* The server never got it. */
+    FAILURE_REFUSED,     /* The server answered with an error, and changed nothing. */
+    FAILURE_UNKNOWN,     /* It may have run, or may still run. A second try could run it twice. */
+    FAILURE_UNCONFIRMED, /* It ran, but too few replicas have it, so a failover could undo it. */
 } failure;
 
-/* Called on the caller's thread with no connection or mutex held, so it may block.
- * Renewals come from the renewal thread, and reach `after` alone. */
-typedef struct observer {
-    /* False abandons the errand: this step is not taken. */
-    bool (*before)(struct observer *self, phase phase, const char *step);
-    void (*after)(struct observer *self, phase phase, const char *step, const char *reply);
-    /* True if the observer did the waiting, for as long as it liked. */
-    bool (*wait)(struct observer *self, phase phase, int64_t duration_ms);
+/* These are called on the operation's thread, with no connection in use, so they may block. */
+typedef struct {
+    /* Returning false cancels the step. */
+    bool (*before_step)(void *context, phase phase, const char *step);
+    void (*after_step)(void *context, phase phase, const char *step, const char *reply);
+    /* Returns true if the observer did the waiting itself, for however long it chose. */
+    bool (*wait)(void *context, phase phase, int64_t duration_ms);
+    void *context;
 } observer;
 
-/* Starts as all zeroes, plus whichever of the first group of fields it needs. */
-typedef struct operation {
-    observer *observer;
-    struct meter *meter;            /* Where its holds are counted. */
-    bool (*gave_up)(void *context); /* Asked a few times a second during a wait for a lock. */
-    void *context;
-    /* May move on to the next phase and make its one command, which is then not sent: rider.h. */
-    void (*rehearse_next)(struct operation *self);
-    bool confirms_reads; /* With replicas to confirm its writes, its reads wait for them too. */
-    int64_t timeout_ms;  /* Of each command, if it must be shorter than the client's. */
-
+/* Starts as all zeroes. Set whichever fields of the first group are needed. */
+typedef struct {
+    const observer *observer;
+    bool (*is_cancelled)(void *context); /* Asked a few times a second during a wait. */
+    void *cancel_context;
+    int64_t deadline_ms; /* When waiting ends. Set it with operation_wait_up_to. */
+    int64_t timeout_ms;  /* Of each call, if that must be shorter than the client's timeout. */
+    bool background;     /* Its thread serves many operations, so its calls are never retried. */
     phase phase;
-    event wakeup;
-    int64_t parked_ms;
-    int64_t step_began_ms;
-    struct redisReply *reply; /* The latest; the next command or caller_close frees it. */
-    failure failure;
-    bool unconfirmed; /* The latest command ran, but too few replicas said that they have it. */
-    char error[MESSAGE_SIZE];
 
-    struct packet *rehearsal;
-    phase rider_phase;
-    struct redisReply *rider_reply;
+    event wakeup;          /* Other threads signal it to end a wait early. */
+    int64_t paused_ms;     /* How long the observer has paused it, in all. */
+    int64_t step_began_ms; /* When its latest step was sent. */
+    failure failure;       /* Of its latest step. */
+    char error[MESSAGE_SIZE];
 } operation;
 
-void caller_close(operation *op);
+#define OPERATION_FAIL(op, kind, ...) ((op)->failure = (kind), EXPLAIN((op)->error, __VA_ARGS__))
 
-/* The clock for this caller's deadlines. It stands still while an observer has it parked. */
-int64_t operation_now_ms(const operation *op);
+/* A failure that is put aside while a clean-up step runs, since it matters more than that step's.
+ */
+typedef struct {
+    failure failure;
+    char error[MESSAGE_SIZE];
+} saved_failure;
 
-/* Around each step. If `operation_begin_step` is false, fail without taking the step. */
+void operation_save_failure(const operation *op, saved_failure *saved);
+/* Does nothing if there was no failure to save. */
+void operation_restore_failure(operation *op, const saved_failure *saved);
+
+/* Sets the deadline. Time during which the observer pauses the operation does not count. */
+void operation_wait_up_to(operation *op, int64_t duration_ms);
+/* Until the deadline. 0 or less once it has passed. */
+int64_t operation_time_left_ms(const operation *op);
+/* How long one call may take, given the client's own timeout. */
+int64_t operation_timeout_ms(const operation *op, int64_t client_timeout_ms);
+
+/* Call these around each step. If the first returns false, fail without taking the step. */
 bool operation_begin_step(operation *op, const char *step);
 void operation_end_step(operation *op, const char *step, const char *reply);
 
-/* Every back-off and wait. It may end early, so look again at whatever was awaited.
- * False if the caller has given up. */
+/* Waits for a wakeup, for `duration_ms` at most. It may end early, so check again whatever you are
+ * waiting for. Returns false if the deadline had passed already, or the operation is cancelled. */
 bool operation_wait(operation *op, int64_t duration_ms);
-/* True once the bell has rung, and false at `until_ms` on the caller's clock or if it has given up.
- * To an observer that does the waiting, each look at the bell is this step. */
-bool operation_await_wakeup(operation *op, const char *step, int64_t until_ms);
-/* A wait that only an observer can cut short. */
+/* True after a wakeup; false at the deadline or on cancellation. To an observer that does the
+ * waiting, each check for the wakeup is a step named `step`. */
+bool operation_await_wakeup(operation *op, const char *step);
+/* A pause that only the observer can shorten. */
 void operation_sleep(operation *op, int64_t duration_ms);
 
-#define OPERATION_FAIL(op, kind, ...) ((op)->failure = (kind), EXPLAIN((op)->error, __VA_ARGS__))
+/* pthread_mutex_lock and pthread_mutex_unlock as steps. The first returns false, without the mutex,
+ * at the deadline or on cancellation. */
+bool operation_lock_mutex(operation *op, pthread_mutex_t *mutex);
+void operation_unlock_mutex(operation *op, pthread_mutex_t *mutex);

@@ -6,6 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+size_t string_list_length(string_list list)
+{
+    size_t length = 0;
+    while (list[length] != NULL)
+        length++;
+    return length;
+}
+
 /* Each claim formats about ten numbers. With printf, that took 5% of its time. */
 const char *text_from_number(char text[DECIMAL_SIZE], int64_t number)
 {
@@ -66,6 +74,13 @@ void text_append(char *text, size_t size, const char *format, ...)
     if (end > used && (text[end - 1] & 0xC0) == 0xC0)
         end--;
     text[end] = '\0';
+}
+
+void text_append_words(char *text, size_t size, string_list words)
+{
+    for (; *words != NULL; words++)
+        text_append(text, size, "%s%s", *text != '\0' ? " " : "",
+                    **words != '\0' ? *words : "\"\"");
 }
 
 char *text_trim(char *text)

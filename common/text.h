@@ -10,6 +10,7 @@
 /* A NULL-terminated list of strings, such as a command and its arguments. */
 typedef const char *const *string_list;
 #define ARGV(...) ((const char *const[]){__VA_ARGS__, NULL})
+size_t string_list_length(string_list list);
 
 enum { DECIMAL_SIZE = 24, MESSAGE_SIZE = 640 };
 
@@ -31,6 +32,9 @@ const char *text_join(char *to, size_t size, string_list parts);
 /* Adds to `text`. Whatever does not fit is dropped, never half a UTF-8 character. */
 __attribute__((format(printf, 3, 4))) void text_append(char *text, size_t size, const char *format,
                                                        ...);
+
+/* Adds each word after a space. An empty word is shown as "". */
+void text_append_words(char *text, size_t size, string_list words);
 
 /* Writes why something failed into a MESSAGE_SIZE buffer, and is false: `return FAIL(...)`. */
 #define FAIL(message, ...)                                                                         \

@@ -2,12 +2,12 @@
 
 #include "common/collections.h"
 
-typedef struct queue {
+typedef struct wait_queue {
     waiter *waiters;
     size_t length;
     UT_hash_handle hh;
     char name[];
-} queue;
+} wait_queue;
 
 void wait_queues_init(wait_queues *table)
 {
@@ -20,9 +20,9 @@ void wait_queues_close(wait_queues *table)
     pthread_mutex_destroy(&table->mutex);
 }
 
-static queue *find_or_add_queue(wait_queues *table, const char *name)
+static wait_queue *find_or_add_queue(wait_queues *table, const char *name)
 {
-    queue *queue;
+    wait_queue *queue;
     HASH_FIND_STR(table->queues, name, queue);
     if (queue != NULL)
         return queue;
@@ -30,18 +30,15 @@ static queue *find_or_add_queue(wait_queues *table, const char *name)
     if ((queue = calloc(1, sizeof *queue + size)) == NULL)
         return NULL;
     memcpy(queue->name, name, size);
-    HASH_ADD_STR(table->queues, name, queue);
-    if (HASH_ADDED(queue))
-        return queue;
-    free(queue);
-    return NULL;
+    HASH_ADD_OR_FREE(table->queues, name, queue);
+    return queue;
 }
 
-bool wait_queue_join(wait_queues *table, const char *name, size_t most, waiter *waiter)
+bool wait_queue_join(wait_queues *table, const char *name, size_t limit, waiter *waiter)
 {
     pthread_mutex_lock(&table->mutex);
-    queue *queue = find_or_add_queue(table, name);
-    bool joined = queue != NULL && queue->length < most;
+    wait_queue *queue = find_or_add_queue(table, name);
+    bool joined = queue != NULL && queue->length < limit;
     if (joined) {
         waiter->table = table;
         waiter->queue = queue;
@@ -54,7 +51,7 @@ bool wait_queue_join(wait_queues *table, const char *name, size_t most, waiter *
 
 bool wait_queue_exists(wait_queues *table, const char *name)
 {
-    queue *queue;
+    wait_queue *queue;
     pthread_mutex_lock(&table->mutex);
     HASH_FIND_STR(table->queues, name, queue);
     pthread_mutex_unlock(&table->mutex);
@@ -77,14 +74,14 @@ bool wait_queue_is_behind(const waiter *waiter)
     return behind;
 }
 
-static void unlink_waiter(queue *queue, waiter *waiter)
+static void unlink_waiter(wait_queue *queue, waiter *waiter)
 {
     waiter->queue = NULL;
     DL_DELETE(queue->waiters, waiter);
     queue->length--;
 }
 
-static void move_up(wait_queues *table, queue *queue)
+static void wake_next_or_free(wait_queues *table, wait_queue *queue)
 {
     if (queue->waiters == NULL) {
         HASH_DEL(table->queues, queue);
@@ -100,12 +97,12 @@ bool wait_queue_leave(waiter *waiter)
     if (table == NULL)
         return false;
     pthread_mutex_lock(&table->mutex);
-    queue *queue = waiter->queue;
+    wait_queue *queue = waiter->queue;
     if (queue != NULL) {
         bool was_first = queue->waiters == waiter;
         unlink_waiter(queue, waiter);
         if (was_first)
-            move_up(table, queue);
+            wake_next_or_free(table, queue);
     }
     pthread_mutex_unlock(&table->mutex);
     return queue != NULL;
@@ -115,11 +112,11 @@ void wait_queue_take(waiter *first, bool (*takes)(waiter *waiter, void *context)
 {
     wait_queues *table = first->table;
     pthread_mutex_lock(&table->mutex);
-    queue *queue = first->queue;
+    wait_queue *queue = first->queue;
     if (queue != NULL) {
         while (queue->waiters != NULL && takes(queue->waiters, context))
             unlink_waiter(queue, queue->waiters);
-        move_up(table, queue);
+        wake_next_or_free(table, queue);
     }
     pthread_mutex_unlock(&table->mutex);
 }

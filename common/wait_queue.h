@@ -1,5 +1,5 @@
-/* First-come, first-served lines inside one process, one for each name.
- * A line exists only while someone is in it. */
+/* First-come, first-served queues inside one process, one for each name.
+ * A queue exists only while it has a waiter. */
 #pragma once
 
 #include "common/thread.h"
@@ -8,27 +8,30 @@
 
 typedef struct {
     pthread_mutex_t mutex;
-    struct queue *queues;
+    struct wait_queue *queues;
 } wait_queues;
 
+/* Set `wakeup` and `item` if you need them, and leave the rest as zeroes. */
 typedef struct waiter {
-    event *wakeup; /* If set, it rings when this place comes to the front. */
+    event *wakeup; /* Signalled when this waiter comes to the front. */
+    void *item;    /* Whatever it stands for. */
+
     wait_queues *table;
-    struct queue *queue;
+    struct wait_queue *queue;
     struct waiter *prev, *next;
 } waiter;
 
 void wait_queues_init(wait_queues *table);
 void wait_queues_close(wait_queues *table);
 
-/* False if the line already has `most` places, or memory ran out. */
-bool wait_queue_join(wait_queues *table, const char *name, size_t most, waiter *waiter);
+/* False if the queue has `limit` waiters already, or memory ran out. */
+bool wait_queue_join(wait_queues *table, const char *name, size_t limit, waiter *waiter);
 bool wait_queue_exists(wait_queues *table, const char *name);
 bool wait_queue_is_first(const waiter *waiter);
-/* In a line, and not at its front. */
+/* Whether it is in a queue, and not at the front. */
 bool wait_queue_is_behind(const waiter *waiter);
-/* False if the place is in no line, as after wait_queue_take. */
+/* False if the waiter is in no queue, as after wait_queue_take. */
 bool wait_queue_leave(waiter *waiter);
-/* Removes places from the front, starting with `first`, for as long as `takes` is true.
- * Does nothing if `first` is in no line. */
+/* Removes waiters from the front, starting with `first`, for as long as `takes` returns true.
+ * Does nothing if `first` is in no queue. */
 void wait_queue_take(waiter *first, bool (*takes)(waiter *waiter, void *context), void *context);

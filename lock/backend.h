@@ -1,22 +1,23 @@
-/* The servers that a kind needs in place of the client's one Redis. A client opens them once, if
- * its options say where they are. */
+/* What a back end implements. A back end is the servers that some kinds keep their locks in. */
 #pragma once
 
 #include "common/text.h"
 #include "lock/dlock.h"
 
-typedef enum { BACKEND_REDLOCK, BACKEND_ZOOKEEPER, BACKEND_COUNT } backend_id;
-
-/* As the client's options and the service's flags call them. */
-extern const char *const BACKEND_NAMES[BACKEND_COUNT];
+typedef struct {
+    const char *address; /* As the user wrote it. */
+    int64_t timeout_ms;
+    int64_t lease_ms; /* The client's, or 0. */
+    int min_replicas;
+} backend_settings;
 
 typedef struct {
-    backend_id id;
-    /* Checks the address, and does not fail for a server that is down. The client's other fields
-     * are set. What it returns is each hold's `servers`. */
-    void *(*open)(const char *address, const dlock_client *client, char error[MESSAGE_SIZE]);
+    /* Sets *servers, which each hold then has as hold->servers. It returns DLOCK_INVALID for a bad
+     * address, and DLOCK_UNAVAILABLE if memory or threads ran out. A server may be down. */
+    dlock_status (*open)(const backend_settings *settings, void **servers,
+                         char error[MESSAGE_SIZE]);
     void (*close)(void *servers);
-} backend;
+} backend_driver;
 
-/* NULL if no kind in this build uses it. */
-const backend *backend_find(backend_id id);
+/* For `return BACKEND_NO_RESOURCES(error)` in `open`. */
+#define BACKEND_NO_RESOURCES(error) (EXPLAIN(error, "out of memory or threads"), DLOCK_UNAVAILABLE)

@@ -1,67 +1,71 @@
 #include "lock/client.h"
 
+#include "lock/renewer.h"
+
 #include <stdlib.h>
 #include <unistd.h>
 
 enum { DEFAULT_TIMEOUT_MS = 2000 };
 
-static bool open_redis(dlock_client *client, const dlock_client_options *options, char *error)
+static dlock_status open_backend(const backend *backend, const dlock_client_options *options,
+                                 void **servers, char *error)
 {
-    if (options->redis == NULL)
-        return true;
-    char why[MESSAGE_SIZE];
-    client->redis = redis_open(&(redis_options){.url = options->redis,
-                                                .timeout_ms = client->timeout_ms,
-                                                .min_replicas = options->min_replicas},
-                               why);
-    return client->redis != NULL || FAIL(error, "redis: %s", why);
-}
-
-static bool open_backend(dlock_client *client, backend_id id, const char *address, char *error)
-{
-    if (address == NULL)
-        return true;
-    char why[MESSAGE_SIZE] = "this build lacks it. Install libzookeeper-mt-dev, and build again";
-    const backend *backend = backend_find(id);
-    client->servers[id] = backend != NULL ? backend->open(address, client, why) : NULL;
-    return client->servers[id] != NULL || FAIL(error, "%s: %s", BACKEND_NAMES[id], why);
-}
-
-dlock_client *client_open(const dlock_client_options *options, char error[MESSAGE_SIZE])
-{
-    dlock_client *client = calloc(1, sizeof *client);
-    if (client == NULL) {
-        EXPLAIN(error, "out of memory");
-        return NULL;
+    backend_settings settings = {
+        .address = backend_address(backend, options),
+        .timeout_ms = options->timeout_ms > 0 ? options->timeout_ms : DEFAULT_TIMEOUT_MS,
+        .lease_ms = options->lease_ms,
+        .min_replicas = options->min_replicas,
+    };
+    if (settings.address == NULL)
+        return DLOCK_OK;
+    if (backend->driver == NULL) {
+        EXPLAIN(error, "%s: this build lacks it. Install %s, and build again", backend->name,
+                backend->package);
+        return DLOCK_INVALID;
     }
-    client->timeout_ms = options->timeout_ms > 0 ? options->timeout_ms : DEFAULT_TIMEOUT_MS;
+    char why[MESSAGE_SIZE];
+    dlock_status status = backend->driver->open(&settings, servers, why);
+    if (status != DLOCK_OK)
+        EXPLAIN(error, "%s: %s", backend->name, why);
+    return status;
+}
+
+dlock_status client_open(const dlock_client_options *options, dlock_client **opened,
+                         char error[MESSAGE_SIZE])
+{
+    *opened = NULL;
+    dlock_client *client = calloc(1, sizeof *client);
+    if (client == NULL)
+        return BACKEND_NO_RESOURCES(error);
     client->lease_ms = options->lease_ms;
     client->renews = !options->no_renewal;
-    client->process = getpid();
+    client->opened_by = getpid();
     random_uuid(client->id);
-    wait_queues_init(&client->local_locks);
-    wait_queues_init(&client->waiters);
-    renewer_init(&client->renewer);
-    notifier_init(&client->notifier);
+    scheduler_init(&client->renewer);
+    scheduler_init(&client->notifier);
 
-    if (open_redis(client, options, error) &&
-        open_backend(client, BACKEND_REDLOCK, options->redlock, error) &&
-        open_backend(client, BACKEND_ZOOKEEPER, options->zookeeper, error))
-        return client;
-    client_close(client);
-    return NULL;
+    dlock_status status = DLOCK_OK;
+    for (size_t i = 0; i < BACKEND_COUNT && status == DLOCK_OK; i++)
+        status = open_backend(&BACKENDS[i], options, &client->servers[i], error);
+    if (status == DLOCK_OK)
+        *opened = client;
+    else
+        client_close(client);
+    return status;
 }
 
 void client_close(dlock_client *client)
 {
-    notifier_close(&client->notifier);
     renewer_close(&client->renewer);
-    for (backend_id id = 0; id < BACKEND_COUNT; id++) {
-        if (client->servers[id] != NULL)
-            backend_find(id)->close(client->servers[id]);
+    scheduler_close(&client->notifier);
+    for (size_t i = 0; i < BACKEND_COUNT; i++) {
+        if (client->servers[i] != NULL)
+            BACKENDS[i].driver->close(client->servers[i]);
     }
-    redis_close(client->redis);
-    wait_queues_close(&client->local_locks);
-    wait_queues_close(&client->waiters);
     free(client);
+}
+
+void *client_servers(const dlock_client *client, const backend *backend)
+{
+    return client->servers[backend - BACKENDS];
 }

@@ -1,30 +1,28 @@
-/* What all of one process's locks share. */
+/* What all of one process's locks share: the servers, and the background threads. */
 #pragma once
 
-#include "clients/redis/client.h"
-#include "common/random.h"
-#include "common/wait_queue.h"
-#include "lock/backend.h"
+#include "common/scheduler.h"
+#include "lock/backends.h"
 #include "lock/meter.h"
-#include "lock/notifier.h"
-#include "lock/renewer.h"
 
 struct dlock_client {
-    redis_client *redis;          /* NULL if the options name none. */
-    void *servers[BACKEND_COUNT]; /* NULL for those that the options do not name. */
-    int64_t timeout_ms, lease_ms;
+    void *servers[MAX_BACKENDS]; /* In the order of BACKENDS. NULL where the options name none. */
+    int64_t lease_ms;
     bool renews;
     char id[UUID_STR_LEN];
-    atomic_int_fast64_t owner_count;
-    wait_queues local_locks, waiters;
-    renewer renewer;
-    notifier notifier;
-    pid_t process;             /* That opened it. */
+    atomic_int_fast64_t hold_count;
+    scheduler renewer, notifier;
+    meter meter; /* For holds that bring none of their own. */
+
+    pid_t opened_by;           /* To detect its use after a fork. */
     atomic_int_fast64_t users; /* Owners and acquires of the public API that have not ended. */
-    meter meter;               /* For callers that bring none. */
 };
 
-/* `error` starts with the name of the option that is wrong. */
-dlock_client *client_open(const dlock_client_options *options, char error[MESSAGE_SIZE]);
+/* On failure, `error` starts with the name of the option that is wrong. */
+dlock_status client_open(const dlock_client_options *options, dlock_client **client,
+                         char error[MESSAGE_SIZE]);
 /* Release every hold first. */
 void client_close(dlock_client *client);
+
+/* NULL if the client's options did not name that back end's servers. */
+void *client_servers(const dlock_client *client, const backend *backend);

@@ -3,6 +3,7 @@
 
 #include "common/collections.h"
 #include "lock/hold.h"
+#include "lock/notifier.h"
 #include "lock/options.h"
 
 #include <unistd.h>
@@ -37,10 +38,10 @@ static bool is_outside_callback(void)
            FAIL(message, "on_lost may not open, close, acquire or release");
 }
 
-/* A forked child has the parent's sockets and its name as an owner, and none of its threads. */
+/* A forked child would share the parent's sockets and owner names, and has none of its threads. */
 static bool is_in_its_process(const dlock_client *client)
 {
-    return client->process == getpid() ||
+    return client->opened_by == getpid() ||
            FAIL(message, "client: it was opened before a fork. Open another in this process");
 }
 
@@ -49,7 +50,8 @@ static bool may_use(const dlock_client *client)
     return is_given(client, "client") && is_outside_callback() && is_in_its_process(client);
 }
 
-/* Threads send each other's commands, so one that was cancelled midway would strand the rest. */
+/* A thread may be sending other threads' commands. If pthread_cancel ended it then, they would wait
+ * for ever. */
 static int defer_cancellation(void)
 {
     int before = 0;
@@ -69,16 +71,13 @@ dlock_status dlock_client_open_sized(const dlock_client_options *options, size_t
         return DLOCK_INVALID;
     *client = NULL;
     dlock_client_options checked;
-    if (!is_outside_callback() || !client_options_read(options, size, &checked, message))
+    if (!is_outside_callback() || !options_read_client(options, size, &checked, message))
         return DLOCK_INVALID;
     char error[MESSAGE_SIZE];
     int cancellation = defer_cancellation();
-    *client = client_open(&checked, error);
+    dlock_status status = client_open(&checked, client, error);
     restore_cancellation(cancellation);
-    if (*client == NULL)
-        return REPORT(strstr(error, "out of memory") ? DLOCK_UNAVAILABLE : DLOCK_INVALID, "%s",
-                      error);
-    return DLOCK_OK;
+    return status == DLOCK_OK ? DLOCK_OK : REPORT(status, "%s", error);
 }
 
 dlock_status dlock_client_close(dlock_client *client)
@@ -126,11 +125,11 @@ static dlock_hold *find_hold(const dlock_owner *owner, const char *name)
 {
     dlock_hold *hold = owner != NULL ? owner->holds : NULL;
     while (hold != NULL && strcmp(hold->name, name) != 0)
-        hold = hold->next_of_owner;
+        hold = hold->tracker->next_of_owner;
     return hold;
 }
 
-static dlock_status report_loss(const char *name, loss loss)
+static dlock_status report_loss(const char *name, lease_loss loss)
 {
     static const char *const REASONS[] = {
         [LOSS_RAN_OUT] = "its lease ran out",
@@ -142,7 +141,7 @@ static dlock_status report_loss(const char *name, loss loss)
 
 static dlock_status reenter(dlock_hold *hold, const dlock_options *options, operation *op)
 {
-    if (!reentry_check(hold, options, message))
+    if (!options_check_reentry(hold, options, message))
         return DLOCK_INVALID;
     if (dlock_hold_check(hold) != DLOCK_OK)
         return DLOCK_LOST;
@@ -155,18 +154,25 @@ static dlock_status reenter(dlock_hold *hold, const dlock_options *options, oper
 static dlock_status acquire(dlock_client *client, const char *name, const dlock_options *options,
                             operation *op, dlock_hold **held)
 {
-    const dlock_kind *kind = kind_choose(client, options->kind, message);
+    const dlock_kind *kind = options_choose_kind(client, options->kind, message);
     if (kind == NULL)
         return DLOCK_INVALID;
     dlock_hold *hold = NULL;
-    dlock_status status = hold_acquire(client, kind, name, options, op, &hold);
+    hold_request request = {.kind = kind,
+                            .name = name,
+                            .lease_ms = options->lease_ms,
+                            .longest_hold_ms = options->longest_hold_ms};
+    operation_wait_up_to(op, options->wait_ms);
+    dlock_status status = hold_acquire(client, &request, op, &hold);
     if (status == DLOCK_BUSY)
         return REPORT(status, "%s is held by another owner", name);
     if (status != DLOCK_OK)
         return REPORT(status, "%s", op->error);
 
+    hold->tracker->client = client;
+    hold->tracker->options = *options;
     const char *problem = NULL;
-    if (lease_left_ms(hold) == 0)
+    if (lease_left_ms(&hold->tracker->lease) == 0)
         problem = "its lease ran out before the server's answer came";
     else if (options->on_lost != NULL && !notifier_watch(hold))
         problem = "the thread that calls on_lost cannot be started";
@@ -175,7 +181,7 @@ static dlock_status acquire(dlock_client *client, const char *name, const dlock_
         return REPORT(DLOCK_UNAVAILABLE, "%s was given back: %s", name, problem);
     }
     if (options->owner != NULL)
-        LL_PREPEND2(options->owner->holds, hold, next_of_owner);
+        LL_PREPEND2(options->owner->holds, hold, tracker->next_of_owner);
     *held = hold;
     return DLOCK_OK;
 }
@@ -187,8 +193,8 @@ dlock_status dlock_hold_acquire_sized(dlock_client *client, const char *name,
         return DLOCK_INVALID;
     *hold = NULL;
     dlock_options checked;
-    if (!may_use(client) || !lock_name_check(name, message) ||
-        !hold_options_read(options, size, &checked, message))
+    if (!may_use(client) || !options_check_name(name, message) ||
+        !options_read_hold(options, size, &checked, message))
         return DLOCK_INVALID;
     if (checked.owner != NULL && checked.owner->client != client)
         return REPORT(DLOCK_INVALID, "owner: it belongs to another client");
@@ -199,7 +205,6 @@ dlock_status dlock_hold_acquire_sized(dlock_client *client, const char *name,
     dlock_hold *held = find_hold(checked.owner, name);
     dlock_status status =
         held != NULL ? reenter(held, &checked, &op) : acquire(client, name, &checked, &op, &held);
-    caller_close(&op);
     if (status == DLOCK_OK)
         *hold = held;
     else
@@ -210,17 +215,17 @@ dlock_status dlock_hold_acquire_sized(dlock_client *client, const char *name,
 
 static void disown(dlock_hold *hold)
 {
-    if (hold->options.on_lost != NULL)
+    if (hold->tracker->options.on_lost != NULL)
         notifier_forget(hold);
-    if (hold->options.owner != NULL)
-        LL_DELETE2(hold->options.owner->holds, hold, next_of_owner);
+    if (hold->tracker->options.owner != NULL)
+        LL_DELETE2(hold->tracker->options.owner->holds, hold, tracker->next_of_owner);
 }
 
 dlock_status dlock_hold_release(dlock_hold *hold)
 {
     if (hold == NULL)
         return DLOCK_OK;
-    dlock_client *client = hold->client;
+    dlock_client *client = hold->tracker->client;
     if (!may_use(client))
         return DLOCK_INVALID;
 
@@ -232,7 +237,6 @@ dlock_status dlock_hold_release(dlock_hold *hold)
     memcpy(name, hold->name, sizeof name);
     operation op = {0};
     dlock_status status = hold_release(hold, &op); /* Even a lost one may have left its key. */
-    caller_close(&op);
     client->users--;
     restore_cancellation(cancellation);
 
@@ -245,14 +249,18 @@ dlock_status dlock_hold_release(dlock_hold *hold)
 
 dlock_status dlock_hold_check(dlock_hold *hold)
 {
-    if (!is_given(hold, "hold") || !is_in_its_process(hold->client))
+    if (!is_given(hold, "hold") || !is_in_its_process(hold->tracker->client))
         return DLOCK_INVALID;
-    return lease_left_ms(hold) > 0 ? DLOCK_OK : report_loss(hold->name, hold->renewal.loss);
+    return lease_left_ms(&hold->tracker->lease) > 0
+               ? DLOCK_OK
+               : report_loss(hold->name, hold->tracker->lease.loss);
 }
 
 int64_t dlock_hold_remaining_ms(dlock_hold *hold)
 {
-    return hold != NULL && is_in_its_process(hold->client) ? lease_left_ms(hold) : 0;
+    return hold != NULL && is_in_its_process(hold->tracker->client)
+               ? lease_left_ms(&hold->tracker->lease)
+               : 0;
 }
 
 int64_t dlock_hold_token(const dlock_hold *hold)

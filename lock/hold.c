@@ -1,80 +1,91 @@
 #include "lock/hold.h"
 
+#include "lock/notifier.h"
+#include "lock/renewer.h"
+
 #include <stdlib.h>
 
-static int64_t lease_for(const dlock_client *client, const dlock_kind *kind,
-                         const dlock_options *options)
+static int64_t choose_lease_ms(const dlock_client *client, const hold_request *request)
 {
-    if (kind->lease_ms == 0)
+    if (request->kind->lease_ms == 0)
         return 0;
-    int64_t usual_ms = client->lease_ms > 0 ? client->lease_ms : kind->lease_ms;
-    int64_t lease_ms = options->lease_ms > 0 ? options->lease_ms : usual_ms;
-    return options->longest_hold_ms > 0 ? min(lease_ms, options->longest_hold_ms) : lease_ms;
+    int64_t usual_ms = client->lease_ms > 0 ? client->lease_ms : request->kind->lease_ms;
+    int64_t lease_ms = request->lease_ms > 0 ? request->lease_ms : usual_ms;
+    return request->longest_hold_ms > 0 ? min(lease_ms, request->longest_hold_ms) : lease_ms;
 }
 
-static dlock_hold *hold_new(dlock_client *client, const dlock_kind *kind, const char *name,
-                            const dlock_options *options, operation *op)
+/* The hold comes first in its allocation, so free(hold) frees all three parts. */
+static dlock_hold *hold_new(dlock_client *client, const hold_request *request, operation *op)
 {
-    dlock_hold *hold = malloc(sizeof *hold);
-    if (hold == NULL)
+    const dlock_kind *kind = request->kind;
+    struct {
+        dlock_hold hold;
+        hold_tracker tracker;
+        max_align_t state[];
+    } *parts = calloc(1, sizeof *parts + kind->state_size);
+    if (parts == NULL)
         return NULL;
-    *hold = (dlock_hold){
-        .kind = kind,
-        .client = client,
-        .redis = client->redis,
-        .servers = kind->backend != NULL ? client->servers[kind->backend->id] : NULL,
-        .op = op,
-        .options = *options,
-        .lease_ms = lease_for(client, kind, options),
-        .give_up_at_ms =
-            options->wait_ms >= NEVER ? NEVER : operation_now_ms(op) + options->wait_ms,
-        .depth = 1,
-        .meter = op->meter != NULL ? op->meter : &client->meter,
-        .renewal = {.good_until_ms = NEVER,
-                    .renews = client->renews && kind->renew != NULL && options->lease_ms == 0,
-                    .observer = op->observer},
-    };
-    text_copy(hold->name, sizeof hold->name, name);
+    hold_tracker *tracker = &parts->tracker;
+    tracker->meter = request->meter != NULL ? request->meter : &client->meter;
+    tracker->renewer = &client->renewer;
+    tracker->notifier = &client->notifier;
+    tracker->observer = op->observer;
+
+    dlock_hold *hold = &parts->hold;
+    hold->kind = kind;
+    hold->op = op;
+    text_copy(hold->name, sizeof hold->name, request->name);
     text_join(hold->owner, sizeof hold->owner,
-              ARGV(client->id, ":", DECIMAL(++client->owner_count)));
+              ARGV(client->id, ":", DECIMAL(++client->hold_count)));
+    hold->lease_ms = choose_lease_ms(client, request);
+    hold->is_renewed = client->renews && kind->renew != NULL && request->lease_ms == 0;
+    hold->depth = 1;
+    hold->servers = client_servers(client, backend_of(kind));
+    hold->state = parts->state;
+    hold->tracker = tracker;
     return hold;
 }
 
-/* Frees the hold. If its key may still be there, the renewal thread removes that first. */
-static void hold_end(dlock_hold *hold, bool key_may_remain)
+static void hold_end(dlock_hold *hold, bool lock_may_remain)
 {
-    if (!key_may_remain || hold->kind->renew == NULL || !renewer_clean_up(hold))
+    if (lock_may_remain && hold->kind->renew != NULL)
+        renewer_adopt_orphan(hold);
+    else
         free(hold);
 }
 
-dlock_status hold_acquire(dlock_client *client, const dlock_kind *kind, const char *name,
-                          const dlock_options *options, operation *op, dlock_hold **held)
+static dlock_status give_back(dlock_hold *hold, operation *op, const char *why)
 {
-    dlock_hold *hold = hold_new(client, kind, name, options, op);
+    hold_release(hold, op);
+    OPERATION_FAIL(op, FAILURE_NOT_SENT, "%s", why);
+    return DLOCK_UNAVAILABLE;
+}
+
+dlock_status hold_acquire(dlock_client *client, const hold_request *request, operation *op,
+                          dlock_hold **held)
+{
+    dlock_hold *hold = hold_new(client, request, op);
     if (hold == NULL) {
         OPERATION_FAIL(op, FAILURE_NOT_SENT, "out of memory");
         return DLOCK_UNAVAILABLE;
     }
+    hold_tracker *tracker = hold->tracker;
     op->phase = PHASE_ACQUIRE;
     int64_t asked_at_us = clock_us();
-    dlock_status status = kind->acquire(hold);
-    hold->granted_at_us = clock_us();
-    histogram_add(&hold->meter->waits, hold->granted_at_us - asked_at_us);
+    dlock_status status = request->kind->acquire(hold);
+    tracker->granted_at_us = clock_us();
+    histogram_add(&tracker->meter->waits, tracker->granted_at_us - asked_at_us);
+
+    if (status == DLOCK_UNAVAILABLE && op->failure == FAILURE_UNCONFIRMED) {
+        tracker->lease.good_until_ms = NEVER; /* So that the release counts no lost lease. */
+        return give_back(hold, op, "too few replicas confirmed the lock, so it was released");
+    }
     if (status != DLOCK_OK) {
         hold_end(hold, status == DLOCK_UNAVAILABLE && op->failure == FAILURE_UNKNOWN);
         return status;
     }
-    if (op->unconfirmed) {
-        hold_release(hold, op);
-        OPERATION_FAIL(op, FAILURE_NOT_SENT,
-                       "too few replicas confirmed the lock, so it was released");
-        return DLOCK_UNAVAILABLE;
-    }
-    if (!renewer_watch(hold, op->step_began_ms)) {
-        hold_release(hold, op);
-        OPERATION_FAIL(op, FAILURE_NOT_SENT, "cannot start the renewal thread");
-        return DLOCK_UNAVAILABLE;
-    }
+    if (!renewer_start(hold, op->step_began_ms, request->longest_hold_ms))
+        return give_back(hold, op, "cannot start the renewal thread");
     *held = hold;
     return DLOCK_OK;
 }
@@ -83,8 +94,8 @@ static dlock_status record_depth(dlock_hold *hold)
 {
     dlock_status status = hold->kind->set_depth != NULL ? hold->kind->set_depth(hold) : DLOCK_OK;
     if (status == DLOCK_LOST)
-        lease_mark_gone(hold);
-    return status;
+        notifier_report_gone(hold);
+    return lease_left_ms(&hold->tracker->lease) > 0 ? status : DLOCK_LOST;
 }
 
 dlock_status hold_reenter(dlock_hold *hold, operation *op)
@@ -100,22 +111,22 @@ dlock_status hold_reenter(dlock_hold *hold, operation *op)
 
 dlock_status hold_release(dlock_hold *hold, operation *op)
 {
+    hold_tracker *tracker = hold->tracker;
     hold->op = op;
     op->phase = PHASE_RELEASE;
     if (hold->depth > 1) {
         hold->depth--;
         return record_depth(hold);
     }
-    char earlier_error[MESSAGE_SIZE];
-    memcpy(earlier_error, op->error, MESSAGE_SIZE);
-    hold->renewal.releasing = true;
-    bool ran_out = clock_ms() >= hold->renewal.good_until_ms;
+    tracker->releasing = true;
+    bool ran_out = clock_ms() >= tracker->lease.good_until_ms;
+    saved_failure of_the_work;
+    operation_save_failure(op, &of_the_work);
     dlock_status status = hold->kind->release(hold);
-    histogram_add(&hold->meter->holds, clock_us() - hold->granted_at_us);
-    hold->meter->losses += ran_out || status == DLOCK_LOST;
-    if (earlier_error[0] != '\0') /* Why the work failed matters more than why the release did. */
-        memcpy(op->error, earlier_error, MESSAGE_SIZE);
-    renewer_forget(hold);
+    operation_restore_failure(op, &of_the_work);
+    histogram_add(&tracker->meter->holds, clock_us() - tracker->granted_at_us);
+    tracker->meter->losses += ran_out || status == DLOCK_LOST;
+    renewer_stop(hold);
     hold_end(hold, status == DLOCK_UNAVAILABLE);
     return status;
 }

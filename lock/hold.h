@@ -1,11 +1,22 @@
-/* The life of a hold, the same for every kind: acquire, renew, re-enter, release. */
+/* The life of a hold, which is the same for every kind: acquire, re-enter, release. */
 #pragma once
 
-#include "lock/kind.h"
+#include "lock/client.h"
 
-/* On DLOCK_OK, *held is the caller's until hold_release. Otherwise caller->error says why not. */
-dlock_status hold_acquire(dlock_client *client, const dlock_kind *kind, const char *name,
-                          const dlock_options *options, operation *op, dlock_hold **held);
+typedef struct {
+    const dlock_kind *kind;
+    const char *name;
+
+    /* The rest is optional. */
+    int64_t lease_ms; /* An explicit lease, which is never renewed. */
+    int64_t longest_hold_ms;
+    meter *meter; /* Where the hold is counted. */
+} hold_request;
+
+/* Waits for the lock until the operation's deadline. On DLOCK_OK, pass *held to hold_release later.
+ * After any other status except DLOCK_BUSY, op->error says what went wrong. */
+dlock_status hold_acquire(dlock_client *client, const hold_request *request, operation *op,
+                          dlock_hold **held);
 dlock_status hold_reenter(dlock_hold *hold, operation *op);
-/* Undoes one acquire or re-entry, whatever it returns. The last one frees the hold. */
+/* Undoes one acquire or re-entry, whatever it returns. The last release frees the hold. */
 dlock_status hold_release(dlock_hold *hold, operation *op);

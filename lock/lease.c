@@ -1,43 +1,44 @@
 #include "lock/lease.h"
 
-#include "lock/kind.h"
-
-/* Called with the renewer's mutex held. */
-static void lose(dlock_hold *hold, loss loss)
+/* Called with the mutex held. */
+static void lose(lease *lease, lease_loss loss)
 {
-    if (hold->renewal.loss != LOSS_NONE)
-        return;
-    hold->renewal.loss = loss;
-    hold->renewal.good_until_ms = 0;
-    event_signal(&hold->client->notifier.wakeup);
+    if (lease->loss == LOSS_NONE)
+        lease->loss = loss;
+    lease->good_until_ms = 0;
 }
 
-int64_t lease_left_ms(dlock_hold *hold)
+void lease_start(lease *lease, int64_t until_ms, int64_t limit_ms)
 {
-    const renewal *renewal = &hold->renewal;
-    pthread_mutex_lock(&hold->client->renewer.mutex);
-    int64_t left_ms = renewal->good_until_ms - clock_ms();
+    pthread_mutex_init(&lease->mutex, NULL);
+    lease->good_until_ms = min(until_ms, limit_ms);
+    lease->limit_ms = limit_ms;
+    lease->loss = LOSS_NONE;
+}
+
+int64_t lease_left_ms(lease *lease)
+{
+    pthread_mutex_lock(&lease->mutex);
+    int64_t left_ms = lease->good_until_ms - clock_ms();
     if (left_ms <= 0)
-        lose(hold,
-             renewal->good_until_ms < renewal->ends_at_ms ? LOSS_RAN_OUT : LOSS_HELD_TOO_LONG);
-    pthread_mutex_unlock(&hold->client->renewer.mutex);
-    return left_ms > 0 ? left_ms : 0;
+        lose(lease, lease->good_until_ms < lease->limit_ms ? LOSS_RAN_OUT : LOSS_HELD_TOO_LONG);
+    pthread_mutex_unlock(&lease->mutex);
+    return max(left_ms, 0);
 }
 
-bool lease_extend(dlock_hold *hold, int64_t until_ms)
+bool lease_extend(lease *lease, int64_t until_ms)
 {
-    renewal *renewal = &hold->renewal;
-    pthread_mutex_lock(&hold->client->renewer.mutex);
-    bool good = renewal->loss == LOSS_NONE;
+    pthread_mutex_lock(&lease->mutex);
+    bool good = lease->loss == LOSS_NONE;
     if (good)
-        renewal->good_until_ms = min(until_ms, renewal->ends_at_ms);
-    pthread_mutex_unlock(&hold->client->renewer.mutex);
+        lease->good_until_ms = min(until_ms, lease->limit_ms);
+    pthread_mutex_unlock(&lease->mutex);
     return good;
 }
 
-void lease_mark_gone(dlock_hold *hold)
+void lease_mark_gone(lease *lease)
 {
-    pthread_mutex_lock(&hold->client->renewer.mutex);
-    lose(hold, LOSS_GONE);
-    pthread_mutex_unlock(&hold->client->renewer.mutex);
+    pthread_mutex_lock(&lease->mutex);
+    lose(lease, LOSS_GONE);
+    pthread_mutex_unlock(&lease->mutex);
 }

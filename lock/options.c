@@ -1,16 +1,16 @@
 #include "lock/options.h"
 
+#include "lock/registry.h"
+#include "lock/tracker.h"
+
 #include <inttypes.h>
 
 #define YEAR_MS (INT64_C(365) * 24 * 60 * 60 * 1000)
 #define END_OF(type, field) (offsetof(type, field) + sizeof((type){0}.field))
 
-/* The other kinds are broken on purpose. The first is the default. */
-static const char *const OFFERED_KINDS[] = {"fenced",  "watchdog",  "lua",
-                                            "redlock", "zookeeper", "zookeeper-fenced"};
-
-/* Options grow at the end only, with 0 for the old behaviour, and add no padding: a program may
- * leave rubbish there. The two sizes below are those of the first release. */
+/* New options go at the end of their struct, and 0 means the old behaviour. They must add no
+ * padding, because a program may leave any bytes there. These two sizes are those of the first
+ * release. */
 enum {
     FIRST_CLIENT_OPTIONS_SIZE = END_OF(dlock_client_options, lease_ms),
     FIRST_HOLD_OPTIONS_SIZE = END_OF(dlock_options, longest_hold_ms),
@@ -38,13 +38,26 @@ static bool check_duration(const char *name, int64_t duration_ms, char *error)
            FAIL(error, "%s: %" PRId64 " is not between 0 and a year", name, duration_ms);
 }
 
-bool client_options_read(const dlock_client_options *given, size_t size,
+static bool check_names_a_server(const dlock_client_options *options, char *error)
+{
+    for (size_t i = 0; i < BACKEND_COUNT; i++) {
+        if (backend_address(&BACKENDS[i], options) != NULL)
+            return true;
+    }
+    EXPLAIN(error, "options: name a server in %s", BACKENDS[0].name);
+    for (size_t i = 1; i < BACKEND_COUNT; i++)
+        text_append(error, MESSAGE_SIZE, i + 1 < BACKEND_COUNT ? ", %s" : " or %s",
+                    BACKENDS[i].name);
+    return false;
+}
+
+bool options_read_client(const dlock_client_options *given, size_t size,
                          dlock_client_options *options, char error[MESSAGE_SIZE])
 {
     if (!copy(given, size, FIRST_CLIENT_OPTIONS_SIZE, options, sizeof *options, error))
         return false;
-    if (options->redis == NULL && options->redlock == NULL && options->zookeeper == NULL)
-        return FAIL(error, "options: name a server in redis, redlock or zookeeper");
+    if (!check_names_a_server(options, error))
+        return false;
     if (options->min_replicas < 0)
         return FAIL(error, "min_replicas: %d is negative", options->min_replicas);
     if (options->min_replicas > 0 && options->redis == NULL)
@@ -53,12 +66,12 @@ bool client_options_read(const dlock_client_options *given, size_t size,
            check_duration("lease_ms", options->lease_ms, error);
 }
 
-bool hold_options_read(const dlock_options *given, size_t size, dlock_options *options,
+bool options_read_hold(const dlock_options *given, size_t size, dlock_options *options,
                        char error[MESSAGE_SIZE])
 {
     if (!copy(given, size, FIRST_HOLD_OPTIONS_SIZE, options, sizeof *options, error))
         return false;
-    /* Not taken as "for ever": a deadline that has just passed gives -1 too. */
+    /* -1 does not mean "for ever": a program that subtracts times can get -1 by accident. */
     if (options->wait_ms < 0)
         return FAIL(error, "wait_ms: %" PRId64 " is negative. To block, use DLOCK_FOREVER",
                     options->wait_ms);
@@ -68,7 +81,7 @@ bool hold_options_read(const dlock_options *given, size_t size, dlock_options *o
            check_duration("longest_hold_ms", options->longest_hold_ms, error);
 }
 
-bool lock_name_check(const char *name, char error[MESSAGE_SIZE])
+bool options_check_name(const char *name, char error[MESSAGE_SIZE])
 {
     if (name == NULL || name[0] == '\0')
         return FAIL(error, "name: it is %s", name == NULL ? "NULL" : "empty");
@@ -76,44 +89,38 @@ bool lock_name_check(const char *name, char error[MESSAGE_SIZE])
            FAIL(error, "name: it is longer than %d bytes", DLOCK_NAME_SIZE - 1);
 }
 
-static bool check_offered(const char *name, char *error)
+static void explain_not_offered(const char *name, char *error)
 {
-    for (size_t i = 0; i < COUNT(OFFERED_KINDS); i++) {
-        if (strcmp(name, OFFERED_KINDS[i]) == 0)
-            return true;
-    }
     EXPLAIN(error, "kind: \"%.64s\" is %s. Choose from", name,
             kind_find(name) != NULL ? "only for study" : "unknown");
-    for (size_t i = 0; i < COUNT(OFFERED_KINDS); i++)
-        text_append(error, MESSAGE_SIZE, "%s %s", i > 0 ? "," : "", OFFERED_KINDS[i]);
-    return false;
+    const char *separator = "";
+    for (size_t i = 0; i < BACKEND_COUNT; i++) {
+        for (string_list kind = BACKENDS[i].kinds; *kind != NULL; kind++, separator = ",")
+            text_append(error, MESSAGE_SIZE, "%s %s", separator, *kind);
+    }
 }
 
-static bool check_ready(const dlock_client *client, const dlock_kind *kind, char *error)
-{
-    const backend *backend = kind->backend;
-    bool ready = backend != NULL ? client->servers[backend->id] != NULL : client->redis != NULL;
-    return ready || FAIL(error, "kind: %s needs the client's %s option", kind->name,
-                         backend != NULL ? BACKEND_NAMES[backend->id] : "redis");
-}
-
-const dlock_kind *kind_choose(const dlock_client *client, const char *name,
-                              char error[MESSAGE_SIZE])
+const dlock_kind *options_choose_kind(const dlock_client *client, const char *name,
+                                      char error[MESSAGE_SIZE])
 {
     if (name == NULL)
-        name = OFFERED_KINDS[0];
-    if (!check_offered(name, error))
-        return NULL;
-    const dlock_kind *kind = kind_find(name);
-    if (kind == NULL)
-        EXPLAIN(error, "kind: this build lacks %s. Install libzookeeper-mt-dev, and build again",
-                name);
-    return kind != NULL && check_ready(client, kind, error) ? kind : NULL;
+        name = BACKENDS[0].kinds[0];
+    const backend *backend = backend_that_offers(name);
+    if (backend == NULL)
+        explain_not_offered(name, error);
+    else if (backend->driver == NULL)
+        EXPLAIN(error, "kind: this build lacks %s. Install %s, and build again", name,
+                backend->package);
+    else if (client_servers(client, backend) == NULL)
+        EXPLAIN(error, "kind: %s needs the client's %s option", name, backend->name);
+    else
+        return kind_find(name);
+    return NULL;
 }
 
 static const char *changed_option(const dlock_hold *hold, const dlock_options *options)
 {
-    const dlock_options *first = &hold->options;
+    const dlock_options *first = &hold->tracker->options;
     if (options->kind != NULL && strcmp(options->kind, hold->kind->name) != 0)
         return "kind";
     if (options->lease_ms != 0 && options->lease_ms != first->lease_ms)
@@ -125,7 +132,8 @@ static const char *changed_option(const dlock_hold *hold, const dlock_options *o
     return options->on_lost != NULL && options->context != first->context ? "context" : NULL;
 }
 
-bool reentry_check(const dlock_hold *hold, const dlock_options *options, char error[MESSAGE_SIZE])
+bool options_check_reentry(const dlock_hold *hold, const dlock_options *options,
+                           char error[MESSAGE_SIZE])
 {
     const char *changed = changed_option(hold, options);
     return changed == NULL ||

@@ -1,17 +1,18 @@
 /* Checks what a program hands to the library. `error` starts with the name of what is wrong. */
 #pragma once
 
-#include "lock/kind.h"
+#include "lock/client.h"
 
 /* `given` is `size` bytes long: the struct as the program's dlock.h had it. It may be NULL. */
-bool client_options_read(const dlock_client_options *given, size_t size,
+bool options_read_client(const dlock_client_options *given, size_t size,
                          dlock_client_options *options, char error[MESSAGE_SIZE]);
-bool hold_options_read(const dlock_options *given, size_t size, dlock_options *options,
+bool options_read_hold(const dlock_options *given, size_t size, dlock_options *options,
                        char error[MESSAGE_SIZE]);
 
-bool lock_name_check(const char *name, char error[MESSAGE_SIZE]);
+bool options_check_name(const char *name, char error[MESSAGE_SIZE]);
 /* NULL unless the library offers that kind and the client has its servers. */
-const dlock_kind *kind_choose(const dlock_client *client, const char *name,
-                              char error[MESSAGE_SIZE]);
+const dlock_kind *options_choose_kind(const dlock_client *client, const char *name,
+                                      char error[MESSAGE_SIZE]);
 /* A re-entry may repeat the first acquire's options or leave them out, but not change them. */
-bool reentry_check(const dlock_hold *hold, const dlock_options *options, char error[MESSAGE_SIZE]);
+bool options_check_reentry(const dlock_hold *hold, const dlock_options *options,
+                           char error[MESSAGE_SIZE]);

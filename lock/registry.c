@@ -1,4 +1,4 @@
-#include "lock/kind.h"
+#include "lock/registry.h"
 
 #define KIND(symbol) extern const dlock_kind symbol;
 #include "kinds.inc"
@@ -14,18 +14,6 @@ const dlock_kind *kind_find(const char *name)
     for (size_t i = 0; i < COUNT(KINDS); i++) {
         if (strcmp(KINDS[i]->name, name) == 0)
             return KINDS[i];
-    }
-    return NULL;
-}
-
-const char *const BACKEND_NAMES[] = {
-    [BACKEND_REDLOCK] = "redlock", [BACKEND_ZOOKEEPER] = "zookeeper"};
-
-const backend *backend_find(backend_id id)
-{
-    for (size_t i = 0; i < COUNT(KINDS); i++) {
-        if (KINDS[i]->backend != NULL && KINDS[i]->backend->id == id)
-            return KINDS[i]->backend;
     }
     return NULL;
 }

@@ -1,43 +1,18 @@
-/* The watchdog: one thread for a whole client. It renews each lease every third of its length,
- * and retries the releases that could not be confirmed. */
+/* The watchdog. A background thread renews each lease after every third of its length.
+ * The same thread cleans up orphans: locks that may still be in the server after their hold has
+ * ended, because a release failed or an acquire got no answer. */
 #pragma once
 
-#include "common/operation.h"
-#include "lock/lease.h"
+#include "lock/tracker.h"
 
-/* The renewer's part of a hold. */
-typedef struct renewal {
-    bool renews;
-    observer *observer;
-    atomic_bool releasing;
-    atomic_int_fast64_t good_until_ms; /* By our own clock. 0 once the hold is known to be lost. */
-    int64_t ends_at_ms;                /* Of the longest hold. */
-    loss loss;
+/* Starts the hold's lease, and renews it if hold->is_renewed. False if the thread cannot start.
+ * The lease counts from when the lock was asked for, so it ends here before it ends in the server.
+ */
+bool renewer_start(dlock_hold *hold, int64_t asked_at_ms, int64_t longest_hold_ms);
+/* On return, no renewal of the hold is running or will run. */
+void renewer_stop(dlock_hold *hold);
 
-    dlock_hold *hold; /* Set while it is on the renewer's list. */
-    bool orphan;      /* Nobody holds it: release it, then free it. */
-    int64_t due_ms;
-    struct renewal *prev, *next;
-} renewal;
-
-typedef struct {
-    pthread_mutex_t mutex;
-    pthread_cond_t finished_one;
-    renewal *list;
-    const renewal *busy_with;
-    int64_t wake_at_ms;
-    event wakeup;
-    bool started, closing;
-    pthread_t thread;
-} renewer;
-
-void renewer_init(renewer *renewer);
-/* Tries once more to release the orphans, which would otherwise stay for a lease. */
-void renewer_close(renewer *renewer);
-
-/* The lease counts from when the lock was asked for, which is never later than Redis's start. */
-bool renewer_watch(dlock_hold *hold, int64_t asked_at_ms);
-/* On return, the renewal thread is done with the hold. */
-void renewer_forget(dlock_hold *hold);
-/* Takes the hold over, unless it returns false. */
-bool renewer_clean_up(dlock_hold *hold);
+/* Repeats the release until it works or the lease has passed, and then frees the hold. */
+void renewer_adopt_orphan(dlock_hold *hold);
+/* Ends the thread, and tries once more to release each orphan. */
+void renewer_close(scheduler *renewer);

@@ -1,85 +1,139 @@
-/* The first claim in an account's queue leads. It runs the usual flow once, for the sum of all that
- * have queued by the time it has the lock. The longer it waits, the more it pays at once. */
-#include "service/batch.h"
+/* The flow of `batched`. The claims on an account queue up inside the process. The first one leads:
+ * it takes the lock, and then pays every claim that has queued by then, with one read and one
+ * write. The longer the leader waits for the lock, the more claims it pays at once. */
+#include "service/reimburse.h"
+#include "service/store.h"
 
-#include "service/riders.h"
-#include "service/variants.h"
+/* A batch is closed at this much work, so that other processes get their turn. */
+enum { MAX_BATCH_WORK_MS = 50 };
 
-#include <string.h>
-
-static bool take_if_room(waiter *waiter, void *context)
+static bool add_if_room(waiter *waiter, void *context)
 {
     batch *batch = context;
-    member *next = (member *)waiter;
-    if (batch->count == MAX_MEMBERS || batch->members_work_ms >= MAX_BATCH_WORK_MS)
+    batch_member *member = waiter->item;
+    if (batch->count == MAX_MEMBERS || batch->work_ms >= MAX_BATCH_WORK_MS)
         return false;
-    batch->members[batch->count++] = next;
-    batch->members_work_ms += next->claim->work_ms;
-    next->taken = true;
+    batch->members[batch->count++] = member;
+    batch->work_ms += member->claim->work_ms;
+    member->in_a_batch = true;
     return true;
 }
 
-void batch_close(batch *batch)
+/* An earlier member that is to be paid and has the same Idempotency-Key, or NULL. */
+static const claim *find_same_key(const batch *batch, size_t index)
 {
-    waiter *first = &batch->members[0]->waiter;
-    batch->count = 0;
-    wait_queue_take(first, take_if_room, batch);
+    const char *key = batch->members[index]->claim->key;
+    for (size_t i = 0; i < index && key[0] != '\0'; i++) {
+        const batch_member *each = batch->members[i];
+        if (each->outcome == OUTCOME_OK && strcmp(each->claim->key, key) == 0)
+            return each->claim;
+    }
+    return NULL;
 }
 
-static void answer_members(batch *batch, bool all_alike, outcome of_the_whole)
+/* Decides each member in order, as if those before it were paid. False if none is to be paid. */
+static bool decide(batch *batch)
+{
+    int64_t left = batch->balance;
+    batch->work_ms = 0;
+    for (size_t i = 0; i < batch->count; i++) {
+        batch_member *member = batch->members[i];
+        if (member->outcome != OUTCOME_OK)
+            continue;
+        const claim *first = find_same_key(batch, i);
+        claim *claim = member->claim;
+        if (first != NULL) {
+            claim->earlier = claim_approval(first);
+            member->outcome = claim_compare_with_earlier(claim);
+        } else if (left < claim->jine) {
+            member->outcome = OUTCOME_INSUFFICIENT;
+        } else {
+            left -= claim->jine;
+            batch->work_ms += claim->work_ms;
+        }
+        claim->balance = left;
+    }
+    return left < batch->balance;
+}
+
+static void fail_all(batch *batch, outcome outcome)
+{
+    for (size_t i = 0; i < batch->count; i++)
+        batch->members[i]->outcome = outcome;
+}
+
+static void fail_undecided(batch *batch, outcome outcome)
 {
     for (size_t i = 0; i < batch->count; i++) {
-        member *each = batch->members[i];
-        if (all_alike)
-            each->outcome = of_the_whole;
-        if (each->outcome >= OUTCOME_UNAVAILABLE && each->claim->op.error[0] == '\0')
-            memcpy(each->claim->op.error, batch->whole.op.error, MESSAGE_SIZE);
-        if (i > 0)
-            event_signal(each->waiter.wakeup); /* Its thread goes on, and the member is gone. */
+        if (batch->members[i]->outcome == OUTCOME_OK)
+            batch->members[i]->outcome = outcome;
     }
 }
 
-static void lead(member *leader, int64_t give_up_at_ms)
+static void pay(batch *batch)
 {
-    batch batch = {.whole = *leader->claim, .members = {leader}, .count = 1};
-    variant variant = *leader->claim->variant;
-    variant.debit = &debit_batch;
-    service service = *leader->claim->service;
-    service.lock_options.wait_ms = give_up_at_ms - operation_now_ms(&leader->claim->op);
-    batch.whole.variant = &variant;
-    batch.whole.service = &service;
+    operation *op = &batch->leader->op;
+    op->phase = PHASE_READ;
+    outcome read = store_read_batch(batch);
+    if (read != OUTCOME_OK) {
+        fail_undecided(batch, read);
+        return;
+    }
+    if (!decide(batch))
+        return;
 
-    outcome outcome = reimburse(&batch.whole);
+    op->phase = PHASE_WORK;
+    if (batch->work_ms > 0)
+        operation_sleep(op, batch->work_ms);
 
-    bool had_lock = leader->taken;
-    if (!had_lock && outcome == OUTCOME_UNAVAILABLE)
-        batch_close(&batch); /* The others need not find that out one at a time. */
-    wait_queue_leave(&leader->waiter);
-    /* Each was decided as if those before it were paid, so a failed write undoes every decision. */
-    answer_members(&batch, !had_lock || (batch.writes && outcome != OUTCOME_OK), outcome);
-    caller_close(&batch.whole.op);
+    op->phase = PHASE_WRITE;
+    outcome written = store_write_batch(batch);
+    if (written != OUTCOME_OK)
+        fail_all(batch, written); /* Even the refusals assumed that this write would happen. */
 }
 
-outcome serve(claim *claim)
+static void wake_members(batch *batch)
 {
-    claim->op.rehearse_next = claim_rehearse_next;
-    if (claim->variant->batching == ALONE)
-        return reimburse(claim);
+    for (size_t i = 1; i < batch->count; i++) {
+        operation *op = &batch->members[i]->claim->op;
+        if (op->failure == FAILURE_NONE)
+            text_copy(op->error, MESSAGE_SIZE, batch->leader->op.error);
+        event_signal(&op->wakeup); /* Once woken, its thread frees it: do not touch it again. */
+    }
+}
 
-    operation *op = &claim->op;
-    int64_t give_up_at_ms = operation_now_ms(op) + min(claim->service->lock_options.wait_ms, NEVER);
-    member me = {.waiter = {.wakeup = &op->wakeup}, .claim = claim};
+static outcome lead(batch_member *leader)
+{
+    outcome locked = claim_acquire_lock(leader->claim);
+    if (locked == OUTCOME_BUSY) { /* Those behind it came later, and have more time to wait. */
+        wait_queue_leave(&leader->waiter);
+        return locked;
+    }
+
+    batch batch = {.leader = leader->claim};
+    wait_queue_take(&leader->waiter, add_if_room, &batch);
+    if (locked == OUTCOME_OK) {
+        pay(&batch);
+        claim_release_lock(leader->claim);
+    } else {
+        fail_all(&batch, locked);
+    }
+    wake_members(&batch);
+    return leader->outcome;
+}
+
+outcome reimburse_in_batch(claim *claim)
+{
+    batch_member me = {.claim = claim, .waiter = {.wakeup = &claim->op.wakeup, .item = &me}};
     if (!wait_queue_join(claim->service->batch_queues, claim->kmcode, SIZE_MAX, &me.waiter))
         return OUTCOME_BUSY;
 
-    /* The bell rings once: when it comes to the front, or when its batch is over. */
-    if (!wait_queue_is_first(&me.waiter) &&
-        !operation_await_wakeup(op, "look at the queue", give_up_at_ms)) {
+    /* It is woken once: when it comes to the front, or when a leader has decided it. */
+    bool is_first = wait_queue_is_first(&me.waiter);
+    if (!is_first && !operation_await_wakeup(&claim->op, "look at the queue")) {
         if (wait_queue_leave(&me.waiter))
             return OUTCOME_BUSY;
-        event_wait(&op->wakeup, NEVER); /* It has been taken, and may be paid. */
+        event_wait(&claim->op.wakeup, NEVER); /* A leader has taken it, and may be paying it. */
     }
-    if (!me.taken)
-        lead(&me, give_up_at_ms);
-    return me.outcome;
+    return me.in_a_batch ? me.outcome : lead(&me);
 }

@@ -1,30 +1,22 @@
-/* Batching: one claim takes the lock, and pays those that queued behind it in this process too. */
+/* Claims on one account that are paid together, under one lock, with one read and one write. */
 #pragma once
 
 #include "service/claim.h"
 
-/* Other processes get their turn after this many claims, or this much of their work. */
-enum { MAX_MEMBERS = 64, MAX_BATCH_WORK_MS = 50 };
+enum { MAX_MEMBERS = 64 };
 
+/* One claim in its account's queue. It lives on the stack of that claim's thread. */
 typedef struct {
-    waiter waiter;
     claim *claim;
-    bool taken;
-    outcome outcome;
-} member;
+    waiter waiter;
+    bool in_a_batch;
+    outcome outcome; /* OUTCOME_OK until something refuses it. */
+} batch_member;
 
 typedef struct {
-    claim whole; /* The members' sum, which goes through the flow as any claim does. */
-    member *members[MAX_MEMBERS];
+    claim *leader; /* The first member. Its thread, operation and hold serve the whole batch. */
+    batch_member *members[MAX_MEMBERS];
     size_t count;
-    int64_t members_work_ms;
-    bool writes;
+    int64_t work_ms; /* Of all members together. */
+    int64_t balance; /* As it was read. */
 } batch;
-
-/* Runs the claim through the flow, alone or in a batch, as its variant says. */
-outcome serve(claim *claim);
-
-/* For the debit, once the lock is held: takes in the claims that have queued by now. */
-void batch_close(batch *batch);
-
-extern const debit debit_batch;

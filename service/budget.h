@@ -1,17 +1,14 @@
-/* An account's totals for the current period. */
+/* An account's totals since its budget was last set. */
 #pragma once
 
-#include "service/service.h"
+#include <stdbool.h>
+#include <stdint.h>
 
 typedef struct {
     int64_t balance;
     int64_t paid;
-    bool set_by_hand; /* Then the rest cannot be told. */
+    bool set_by_hand; /* Someone wrote the balance directly, so the fields below are not known. */
     int64_t granted;
-    int64_t overspent; /* Paid beyond the grant. */
-    int64_t lost;      /* Paid and never taken off the balance. */
+    int64_t overspent; /* Paid beyond what was granted. */
+    int64_t lost;      /* Paid, but never taken off the balance. */
 } budget;
-
-outcome budget_put(const service *service, operation *op, const char *kmcode, int64_t granted,
-                   budget *budget);
-outcome budget_get(const service *service, operation *op, const char *kmcode, budget *budget);

@@ -1,9 +1,24 @@
 #include "service/claim.h"
 
-#include "service/redis/account.h"
-#include "service/variants.h"
+#include "lock/hold.h"
+#include "lock/registry.h"
 
-#include <stdlib.h>
+outcome claim_acquire_lock(claim *claim)
+{
+    hold_request request = {.kind = kind_find(claim->variant->lock),
+                            .name = JOINED(DLOCK_NAME_SIZE, "lock:", claim->kmcode),
+                            .meter = claim->meter};
+    dlock_status status = hold_acquire(claim->service->locks, &request, &claim->op, &claim->hold);
+    if (status == DLOCK_OK)
+        return OUTCOME_OK;
+    return status == DLOCK_BUSY ? OUTCOME_BUSY : OUTCOME_UNAVAILABLE;
+}
+
+void claim_release_lock(claim *claim)
+{
+    hold_release(claim->hold, &claim->op);
+    claim->hold = NULL;
+}
 
 approval claim_approval(const claim *claim)
 {
@@ -14,27 +29,7 @@ approval claim_approval(const claim *claim)
     return approval;
 }
 
-void claim_take_record(claim *claim, redisReply *const *record)
+outcome claim_compare_with_earlier(const claim *claim)
 {
-    approval *earlier = &claim->earlier;
-    earlier->jine = strtoll(record[0]->str, NULL, 10);
-    text_copy(earlier->id, sizeof earlier->id, record[1]->str);
-    earlier->balance = strtoll(record[2]->str, NULL, 10);
-    text_copy(earlier->variant, sizeof earlier->variant, record[3]->str);
-    text_copy(earlier->node, sizeof earlier->node, record[4]->str);
-}
-
-outcome claim_eval(claim *claim, const redis_script *script, string_list arguments)
-{
-    const char *kmcode = claim->kmcode;
-    bool keyed = claim->key[0] != '\0';
-    claim->op.confirms_reads = keyed; /* A read may end in a replay, which is an approval. */
-    string_list keys = ARGV(kmcode, BUDGET_KEY(kmcode), LEDGER_KEY(kmcode),
-                            keyed ? RECORD_KEY(kmcode, claim->key) : NULL);
-    outcome outcome = account_eval(claim->service, &claim->op, script, keys, arguments);
-    if (outcome == OUTCOME_OK || outcome == OUTCOME_INSUFFICIENT)
-        claim->balance = claim->op.reply->element[1]->integer;
-    else if (outcome == OUTCOME_REPLAYED || outcome == OUTCOME_KEY_REUSED)
-        claim_take_record(claim, claim->op.reply->element + 1);
-    return outcome;
+    return claim->earlier.jine == claim->jine ? OUTCOME_REPLAYED : OUTCOME_KEY_REUSED;
 }

@@ -1,4 +1,4 @@
-/* A claim, and the ways to take its amount off a balance. */
+/* A claim asks to be paid an amount (`jine`) from the budget of an account (`kmcode`). */
 #pragma once
 
 #include "service/service.h"
@@ -8,7 +8,7 @@ typedef struct {
     int64_t jine, balance;
 } approval;
 
-typedef struct claim {
+typedef struct {
     const service *service;
     const struct variant *variant;
     char kmcode[MAX_KMCODE_BYTES + 1];
@@ -16,30 +16,39 @@ typedef struct claim {
     char key[IDEMPOTENCY_KEY_SIZE]; /* Its Idempotency-Key, or empty. */
     const char *id;
     int64_t work_ms;
+    meter *meter; /* Where its lock is counted. It may be NULL. */
     operation op;
 
     bool too_many_waiters; /* It was refused without trying the lock. */
     dlock_hold *hold;
-    int64_t balance;  /* As it was read; once approved, what was left. */
-    approval earlier; /* What its key was paid, if it has been. */
+    int64_t balance;  /* As it was read. Once the claim is approved, what is left. */
+    approval earlier; /* The first approval, if its Idempotency-Key has been paid already. */
 } claim;
 
+/* A debit takes a claim's amount off the balance. */
 typedef struct {
     const char *name;
-    bool idempotent;       /* It pays a key once at most. */
-    bool read_is_harmless; /* It is one command that needs no hold and writes nothing. */
-    /* Fills in claim->balance. NULL if the write looks for itself. */
+    bool idempotent; /* It pays each Idempotency-Key once at most. */
+    /* Fills in claim->balance. NULL if the write checks the balance itself. */
     outcome (*read)(claim *claim);
     outcome (*write)(claim *claim);
 } debit;
 
-extern const debit debit_plain, debit_fenced, debit_atomic;
+/* A variant is one lock and one debit. service/variants.c has the table. */
+typedef struct variant {
+    const char *name;
+    const char *lock; /* The name of a kind in lock/kinds/. */
+    const debit *debit;
+    enum { ALONE, BATCH } batching; /* BATCH is fenced, so it needs a lock with tokens. */
+    const char *route;              /* The article's, if it has one. */
+    const char *summary;            /* What it mends in the row above. */
+} variant;
 
-outcome reimburse(claim *claim);
+/* Takes the variant's lock on the account, and sets claim->hold. It waits until the deadline. */
+outcome claim_acquire_lock(claim *claim);
+void claim_release_lock(claim *claim);
 
-/* Runs a debit's script on the claim's keys, and keeps the balance or the earlier approval. */
-outcome claim_eval(claim *claim, const redis_script *script, string_list arguments);
-/* Fills in claim->earlier from a script's answer. */
-void claim_take_record(claim *claim, redisReply *const *record);
 /* Of a claim that has been paid. */
 approval claim_approval(const claim *claim);
+/* For a claim whose `earlier` is filled in: whether it repeats that claim, or misuses its key. */
+outcome claim_compare_with_earlier(const claim *claim);

@@ -1,25 +1,25 @@
 /* An account's payments, oldest first. */
 #pragma once
 
-#include "service/service.h"
+#include "common/text.h"
 
-/* A place in the ledger: when Redis wrote the entry, and which one of that millisecond it was. */
+/* A position in the ledger: when the entry was written, and its number within that millisecond. */
 typedef struct {
     int64_t at_ms, sequence;
 } cursor;
 
-/* The strings last until the caller's next command. */
 typedef struct {
     cursor cursor;
     const char *id, *variant, *node;
-    const char *key; /* NULL if the claim had none. */
+    const char *key; /* NULL if the claim had no Idempotency-Key. */
     int64_t jine, balance;
 } payment;
 
+typedef struct {
+    payment *payments;
+    size_t count;
+    void *reply; /* The store's. The payments' strings point into it. */
+} ledger_page;
+
 /* Reads "MS-SEQUENCE". */
 bool cursor_parse(const char *text, cursor *cursor);
-
-/* Asks for up to `most` payments after `after`, and says how many came. */
-outcome ledger_read(const service *service, operation *op, const char *kmcode, cursor after,
-                    int64_t most, size_t *count);
-payment ledger_payment(const operation *op, size_t index);

@@ -1,17 +1,15 @@
-/* The flow that every variant runs: acquire, read, work, write, release. */
-#include "lock/hold.h"
-#include "service/redis/account.h"
-#include "service/variants.h"
+/* The flow of a claim: acquire, read, work, write, release.
+ * The claim's variant chooses the lock (lock/kinds/) and the debit (service/redis/). */
+#include "service/reimburse.h"
 
 /* Stands for whatever a real service does here: checking receipts, asking a manager. */
 static void do_the_work(claim *claim)
 {
-    operation *op = &claim->op;
-    op->phase = PHASE_WORK;
     if (claim->work_ms > 0)
-        operation_sleep(op, claim->work_ms);
+        operation_sleep(&claim->op, claim->work_ms);
 }
 
+/* The phases are only labels, for the lab's timelines. */
 static outcome pay(claim *claim, const debit *debit)
 {
     if (debit->read != NULL) {
@@ -23,6 +21,7 @@ static outcome pay(claim *claim, const debit *debit)
             return OUTCOME_INSUFFICIENT;
     }
 
+    claim->op.phase = PHASE_WORK;
     do_the_work(claim);
 
     claim->op.phase = PHASE_WRITE;
@@ -31,18 +30,13 @@ static outcome pay(claim *claim, const debit *debit)
 
 outcome reimburse(claim *claim)
 {
-    const service *service = claim->service;
-    const variant *variant = claim->variant;
+    outcome locked = claim_acquire_lock(claim);
+    if (locked != OUTCOME_OK)
+        return locked;
 
-    dlock_status lock =
-        hold_acquire(service->locks, kind_find(variant->lock), LOCK_KEY(claim->kmcode),
-                     &service->lock_options, &claim->op, &claim->hold);
-    if (lock != DLOCK_OK)
-        return lock == DLOCK_BUSY ? OUTCOME_BUSY : OUTCOME_UNAVAILABLE;
-
-    outcome outcome = pay(claim, variant->debit);
+    outcome outcome = pay(claim, claim->variant->debit);
 
     /* The money has moved or it has not. A failed release changes neither. */
-    hold_release(claim->hold, &claim->op);
+    claim_release_lock(claim);
     return outcome;
 }

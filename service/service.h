@@ -1,10 +1,12 @@
-/* The money side of one process: its settings, and its way to Redis and the locks. */
+/* The money side of one process: its settings, its locks, and the store that has the budgets. */
 #pragma once
 
+#include "common/wait_queue.h"
 #include "lock/client.h"
+#include "service/outcome.h"
 
 #define MAX_JINE INT64_C(999999999999)
-/* A balance set by hand may be larger than any PUT. Lua counts exactly up to here. */
+/* A balance that is set by hand may be larger than any PUT. Lua counts exactly up to this. */
 #define MAX_BALANCE INT64_C(999999999999999)
 
 enum {
@@ -15,26 +17,10 @@ enum {
     NODE_SIZE = 128,
 };
 
-typedef enum {
-    OUTCOME_OK,
-    OUTCOME_REPLAYED,   /* Its Idempotency-Key has been paid already. */
-    OUTCOME_KEY_REUSED, /* The same, but for another amount. */
-    OUTCOME_NO_BUDGET,
-    OUTCOME_INSUFFICIENT,
-    OUTCOME_BUSY,
-    OUTCOME_LOCK_LOST,
-    OUTCOME_BAD_BALANCE,
-    OUTCOME_UNAVAILABLE, /* Nothing was paid; the caller's error says why. */
-    OUTCOME_UNKNOWN,     /* The write was sent, and not answered or not confirmed. */
-    OUTCOME_COUNT,
-} outcome;
-
-extern const char *const OUTCOME_NAMES[OUTCOME_COUNT];
-
 typedef struct {
     dlock_client *locks;
-    redis_client *redis;
-    dlock_options lock_options;
+    void *store;     /* From store_open. */
+    int64_t wait_ms; /* How long a claim waits for its lock. */
     wait_queues *batch_queues;
     char node[NODE_SIZE];
 } service;

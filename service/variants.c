@@ -1,6 +1,8 @@
 #include "service/variants.h"
 
-#include "lock/kind.h"
+#include "lock/registry.h"
+#include "service/reimburse.h"
+#include "service/store.h"
 
 #include <strings.h>
 
@@ -44,12 +46,22 @@ const variant *variant_find(const char *name, char error[MESSAGE_SIZE])
 bool variant_is_ready(const variant *variant, const service *service, char error[MESSAGE_SIZE])
 {
     const dlock_kind *kind = kind_find(variant->lock);
+    const backend *backend = kind != NULL ? backend_of(kind) : backend_that_offers(variant->lock);
+    if (backend == NULL)
+        return FAIL(error, "variant %s names the lock \"%s\", which no file in lock/kinds/ defines",
+                    variant->name, variant->lock);
     if (kind == NULL)
         return FAIL(error,
-                    "this build lacks the lock %s. For ZooKeeper's, run scripts/setup zookeeper, "
-                    "which installs libzookeeper-mt-dev, build again, and pass --zookeeper",
-                    variant->lock);
-    return kind->backend == NULL || service->locks->servers[kind->backend->id] != NULL ||
+                    "this build lacks the lock %s. Run scripts/setup %s, which installs %s, build "
+                    "again, and pass --%s",
+                    variant->lock, backend->name, backend->package, backend->name);
+    return client_servers(service->locks, backend) != NULL ||
            FAIL(error, "variant %s needs its servers: start reimbursed with --%s", variant->name,
-                BACKEND_NAMES[kind->backend->id]);
+                backend->name);
+}
+
+outcome variant_serve(claim *claim)
+{
+    operation_wait_up_to(&claim->op, claim->service->wait_ms);
+    return claim->variant->batching == BATCH ? reimburse_in_batch(claim) : reimburse(claim);
 }

@@ -1,6 +1,6 @@
 #include "tests/support.h"
 
-#include "clients/redis/call.h"
+#include "lock/redis/backend.h"
 
 #include <curl/curl.h>
 #include <libgen.h>
@@ -17,8 +17,21 @@ void reopen_client(dlock_client_options options)
         client_close(test_client);
     char error[MESSAGE_SIZE];
     options.redis = options.redis != NULL ? options.redis : test_redis.url;
-    test_client = client_open(&options, error);
-    assert_non_null(test_client);
+    assert_int_equal(client_open(&options, &test_client, error), DLOCK_OK);
+}
+
+redis_client *test_redis_client(void)
+{
+    const redis_backend *backend = client_servers(test_client, backend_find("redis"));
+    return backend->client;
+}
+
+dlock_status acquire_hold(dlock_client *client, const dlock_kind *kind, const char *name,
+                          const dlock_options *options, operation *op, dlock_hold **hold)
+{
+    operation_wait_up_to(op, options->wait_ms);
+    hold_request request = {.kind = kind, .name = name, .lease_ms = options->lease_ms};
+    return hold_acquire(client, &request, op, hold);
 }
 
 void open_test_harness(void)
@@ -49,7 +62,6 @@ int redis_set_up(void **state)
 int redis_tear_down(void **state)
 {
     (void)state;
-    caller_close(&test_op);
     client_close(test_client);
     test_client = NULL;
     process_close(&test_redis);
@@ -59,11 +71,7 @@ int redis_tear_down(void **state)
 const char *ask_redis(string_list command)
 {
     static char text[STEP_TEXT_SIZE];
-    operation op = {0};
-    redis_command(test_client->redis, &op, command);
-    call_describe_result(&op, text);
-    caller_close(&op);
-    return text;
+    return ask_client(test_redis_client(), command, text);
 }
 
 void assert_contains(const char *text, const char *part)

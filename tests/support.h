@@ -1,8 +1,10 @@
 /* cmocka, and a real Redis for the tests that need one. */
 #pragma once
 
-#include "lab/processes/process.h"
+#include "lab/processes/ask.h"
 #include "lock/hold.h"
+#include "lock/registry.h"
+#include "lock/tracker.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -27,6 +29,12 @@ int redis_tear_down(void **state);
 
 /* Replaces test_client. Without a URL, it gets test_redis's. */
 void reopen_client(dlock_client_options options);
+
+/* test_client's. */
+redis_client *test_redis_client(void);
+/* hold_acquire, with the options as the public API takes them. */
+dlock_status acquire_hold(dlock_client *client, const dlock_kind *kind, const char *name,
+                          const dlock_options *options, operation *op, dlock_hold **hold);
 
 /* Sends a command, and returns its reply as an observer sees it. That lasts until the next. */
 #define ASK(...) ask_redis(ARGV(__VA_ARGS__))

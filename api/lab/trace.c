@@ -1,7 +1,6 @@
 #include "api/lab/trace.h"
 
 #include "api/reply.h"
-#include "clients/redis/call.h"
 #include "common/collections.h"
 
 #include <stdio.h>
@@ -60,9 +59,11 @@ static void pause_claim(trace *trace, state state, int64_t deadline_ms)
     trace->state = RUNNING;
 }
 
-static bool before(observer *self, phase phase, const char *step)
+static bool before_step(void *context, phase phase, const char *step)
 {
-    trace *trace = (void *)self;
+    if (phase == PHASE_RENEW) /* The renewal thread serves all claims, so it is never paused. */
+        return true;
+    trace *trace = context;
     pthread_mutex_lock(&mutex);
     trace->next_phase = phase;
     trace->next_step = step;
@@ -74,9 +75,9 @@ static bool before(observer *self, phase phase, const char *step)
     return go_on;
 }
 
-static void after(observer *self, phase phase, const char *step, const char *reply)
+static void after_step(void *context, phase phase, const char *step, const char *reply)
 {
-    trace *trace = (void *)self;
+    trace *trace = context;
     pthread_mutex_lock(&mutex);
     /* A paused claim keeps renewing. Renewals may fill only half of the list, so other steps fit.
      */
@@ -92,9 +93,9 @@ static void after(observer *self, phase phase, const char *step, const char *rep
     pthread_mutex_unlock(&mutex);
 }
 
-static bool take_over_wait(observer *self, phase phase, int64_t duration_ms)
+static bool take_over_wait(void *context, phase phase, int64_t duration_ms)
 {
-    trace *trace = (void *)self;
+    trace *trace = context;
     pthread_mutex_lock(&mutex);
     if (phase == PHASE_WORK)
         pause_claim(trace, WORKING, clock_ms() + duration_ms);
@@ -140,7 +141,7 @@ static trace *add(request *request, const char *name, bool stepping, char *error
     trace *trace = make_room(name, error) ? calloc(1, sizeof *trace) : NULL;
     if (trace == NULL)
         return NULL;
-    trace->observer = (observer){before, after, take_over_wait};
+    trace->observer = (observer){before_step, after_step, take_over_wait, trace};
     trace->request = request;
     trace->stepping = stepping;
     snprintf(trace->name, sizeof trace->name, "%s", name);
@@ -178,7 +179,8 @@ bool trace_begin(request *request, claim *claim, char error[MESSAGE_SIZE])
 
     EXPLAIN(error, "out of memory");
     pthread_mutex_lock(&mutex);
-    claim->op.observer = (observer *)add(request, name, step != NULL && *step == '1', error);
+    const trace *added = add(request, name, step != NULL && *step == '1', error);
+    claim->op.observer = added != NULL ? &added->observer : NULL;
     pthread_mutex_unlock(&mutex);
     return claim->op.observer != NULL;
 }
@@ -188,7 +190,7 @@ void trace_end(claim *claim)
     if (claim->op.observer == NULL)
         return;
     pthread_mutex_lock(&mutex);
-    set_state((trace *)claim->op.observer, DONE);
+    set_state(claim->op.observer->context, DONE);
     pthread_mutex_unlock(&mutex);
 }
 

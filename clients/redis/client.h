@@ -1,47 +1,34 @@
-/* The one seam to Redis. Every command blocks here, and is one step to the caller's observer.
+/* The Redis client. Each call blocks, and is one step to the operation's observer. The client
+ * connects, reconnects, follows failovers and loads scripts by itself.
  *
- * A reply belongs to the caller and lasts until its next command. NULL means failure: see
- * caller->failure, and never repeat a write after FAILURE_UNKNOWN unless twice is as good as once.
- */
+ * After FAILURE_UNKNOWN, repeat a write only if running it twice does no harm. */
 #pragma once
 
+#include "clients/redis/result.h"
 #include "clients/redis/subscriber.h"
-#include "common/operation.h"
 
 typedef struct redis_client redis_client;
 
 typedef struct {
-    const char *url;
+    const redis_url *url;
     int64_t timeout_ms;
-    int min_replicas; /* That must confirm each acquire, renewal and write. */
+    int min_replicas; /* That must have a call that asks for confirmation. */
 } redis_options;
 
-/* The build makes one of these, named script_NAME, from each NAME.lua. */
-typedef struct {
-    const char *name;
-    const char *sha1;
-    const char *source;
-} redis_script;
-
-/* Checks the URL and waits for no server. Any thread may use the client. */
-redis_client *redis_open(const redis_options *options, char error[MESSAGE_SIZE]);
+/* Waits for no server. NULL if memory or threads ran out. Any thread may use the client. */
+redis_client *redis_open(const redis_options *options);
 void redis_close(redis_client *client);
 
-/* The command's second word is its key. */
-const redisReply *redis_command(redis_client *client, operation *op, string_list command);
-const redisReply *redis_eval(redis_client *client, operation *op, const redis_script *script,
-                             string_list keys, string_list arguments);
-/* MULTI, the NULL-terminated commands, EXEC. The reply is EXEC's. */
-const redisReply *redis_transaction(redis_client *client, operation *op,
-                                    const string_list *commands);
+redis_result redis_send(redis_client *client, operation *op, const redis_call *call);
+/* Short for redis_send with one command that needs no confirmation. */
+redis_result redis_command(redis_client *client, operation *op, string_list command);
+/* The same, for a command whose reply does not matter. False if it failed. */
+bool redis_run(redis_client *client, operation *op, string_list command);
 
-/* After a failure: whether Redis answered with this error code, such as "WRONGTYPE". */
-bool redis_refused_with(const operation *op, const char *code);
-
-/* Call before each wait for a message, and listener_leave at the end.
- * False while messages may not arrive, so the wait should be short. */
-bool redis_listen(redis_client *client, const char *channel, listener *listener);
-/* The one that reaches those listeners. */
+/* Call this before each wait for a message, and subscription_end after the last.
+ * It returns false while messages may not arrive yet, so keep that wait short. */
+bool redis_subscribe(redis_client *client, const char *channel, subscription *subscription);
+/* PUBLISH, or SPUBLISH on a Cluster: the command that reaches those subscriptions. */
 const char *redis_publish_command(const redis_client *client);
-/* The PUBSUB subcommand that counts them, one for each client. */
-const char *redis_listener_count(const redis_client *client);
+/* How many clients are subscribed to the channel. 0 if the call fails. */
+int64_t redis_count_subscribers(redis_client *client, operation *op, const char *channel);

@@ -1,5 +1,7 @@
 #include "clients/redis/cluster.h"
 
+#include "clients/redis/connection.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -47,38 +49,38 @@ bool cluster_read_redirect(const char *error, const net_address *from, int *slot
            make_address(host, (size_t)(colon - host), strtol(colon + 1, NULL, 10), from, to);
 }
 
-static redis_server *server_in(topology *topology, const redisReply *node, const net_address *from)
+/* An entry of CLUSTER SLOTS has the first slot, the last slot, the master, and then the replicas.
+ */
+static void read_entry(const redisReply *entry, const net_address *from,
+                       void (*found)(const cluster_range *range, void *context), void *context)
 {
-    net_address address;
-    bool valid = node->elements >= 2 && make_address(node->element[0]->str, node->element[0]->len,
-                                                     node->element[1]->integer, from, &address);
-    return valid ? topology_server(topology, &address) : NULL;
-}
-
-/* A range is its first and last slot, its master, and its replicas. */
-static void take_range(topology *topology, const redisReply *range, const net_address *from)
-{
-    if (range->elements < 3 || range->element[0]->integer < 0 ||
-        range->element[1]->integer >= CLUSTER_SLOT_COUNT)
+    if (entry->elements < 3 || entry->element[0]->integer < 0 ||
+        entry->element[1]->integer >= CLUSTER_SLOT_COUNT)
         return;
-    topology_assign(topology, (int)range->element[0]->integer, (int)range->element[1]->integer,
-                    server_in(topology, range->element[2], from));
-    for (size_t i = 3; i < range->elements; i++)
-        server_in(topology, range->element[i], from); /* One more to ask when the master is gone. */
+    for (size_t i = 2; i < entry->elements; i++) {
+        const redisReply *node = entry->element[i];
+        cluster_range range = {.first_slot = (int)entry->element[0]->integer,
+                               .last_slot = (int)entry->element[1]->integer,
+                               .is_master = i == 2};
+        if (node->elements >= 2 && make_address(node->element[0]->str, node->element[0]->len,
+                                                node->element[1]->integer, from, &range.address))
+            found(&range, context);
+    }
 }
 
-bool cluster_discover(topology *topology, const redis_url *url, const net_address *node,
-                      int64_t timeout_ms, char error[MESSAGE_SIZE])
+bool cluster_ask_slots(const redis_url *url, const net_address *node, int64_t timeout_ms,
+                       void (*found)(const cluster_range *range, void *context), void *context,
+                       char error[MESSAGE_SIZE])
 {
-    redisReply *ranges =
+    redisReply *entries =
         connection_ask_once(node, &url->login, ARGV("CLUSTER", "SLOTS"), timeout_ms, error);
-    if (ranges == NULL)
+    if (entries == NULL)
         return false;
-    for (size_t i = 0; i < ranges->elements; i++)
-        take_range(topology, ranges->element[i], node);
-    bool found = ranges->elements > 0 ||
-                 FAIL(error, "Redis at %s names no Cluster slots: %s", ADDRESS_TEXT(node),
-                      ranges->str != NULL ? ranges->str : "none is assigned");
-    freeReplyObject(ranges);
-    return found;
+    for (size_t i = 0; i < entries->elements; i++)
+        read_entry(entries->element[i], node, found, context);
+    bool has_slots = entries->elements > 0 ||
+                     FAIL(error, "Redis at %s names no Cluster slots: %s", ADDRESS_TEXT(node),
+                          entries->str != NULL ? entries->str : "none is assigned");
+    freeReplyObject(entries);
+    return has_slots;
 }

@@ -1,7 +1,7 @@
-/* Redis Cluster. */
+/* Redis Cluster: which slot a key has, and which node has a slot. */
 #pragma once
 
-#include "clients/redis/topology.h"
+#include "clients/redis/url.h"
 
 enum { CLUSTER_SLOT_COUNT = 16384 };
 
@@ -10,6 +10,14 @@ int cluster_slot(const char *key);
 /* Reads "MOVED 3999 host:port" or the same with ASK. An empty host means that of `from`. */
 bool cluster_read_redirect(const char *error, const net_address *from, int *slot, net_address *to);
 
-/* Asks one node who has which slots, and tells the topology. */
-bool cluster_discover(topology *topology, const redis_url *url, const net_address *node,
-                      int64_t timeout_ms, char error[MESSAGE_SIZE]);
+/* A node that has the slots from `first_slot` to `last_slot`, as their master or as a replica. */
+typedef struct {
+    net_address address;
+    int first_slot, last_slot;
+    bool is_master;
+} cluster_range;
+
+/* Asks one node for the slot map, and calls `found` for each entry. */
+bool cluster_ask_slots(const redis_url *url, const net_address *node, int64_t timeout_ms,
+                       void (*found)(const cluster_range *range, void *context), void *context,
+                       char error[MESSAGE_SIZE]);

@@ -1,6 +1,6 @@
 #include "clients/redis/connection.h"
 
-#include "common/thread.h"
+#include "common/clock.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,30 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
-
-void packet_add_packet(packet *whole, const packet *part)
-{
-    char *bytes = part->out_of_memory ? NULL : realloc(whole->bytes, whole->length + part->length);
-    if (bytes == NULL) {
-        whole->out_of_memory = true;
-        return;
-    }
-    memcpy(bytes + whole->length, part->bytes, part->length);
-    whole->bytes = bytes;
-    whole->length += part->length;
-    whole->command_count += part->command_count;
-}
-
-void packet_add(packet *whole, string_list command)
-{
-    int count = 0;
-    while (command[count] != NULL)
-        count++;
-    char *bytes = NULL; /* This one of hiredis's formatters does without printf. */
-    long long length = redisFormatSdsCommandArgv(&bytes, count, (const char **)command, NULL);
-    packet_add_packet(whole, &(packet){bytes, (size_t)length, 1, .out_of_memory = length < 0});
-    redisFreeSdsCommand(bytes);
-}
 
 void connection_close(connection *connection)
 {
@@ -46,7 +22,7 @@ static bool fail(connection *connection, const char *what, const char *why)
     return false;
 }
 
-/* Looks once more after the deadline: this process may be the one that was stopped. */
+/* Polls once more after the deadline. If this process was frozen, the reply is there by now. */
 static bool await(connection *connection, short event, int64_t deadline_ms)
 {
     struct pollfd socket = {.fd = connection->context->fd, .events = event};
@@ -110,8 +86,8 @@ redisReply *connection_ask(connection *connection, string_list command, int64_t 
     return sent ? connection_receive(connection, deadline_ms) : NULL;
 }
 
-static bool set_up(connection *connection, string_list command, const char *refusal,
-                   int64_t deadline_ms)
+static bool send_login_command(connection *connection, string_list command, const char *refusal,
+                               int64_t deadline_ms)
 {
     redisReply *reply = connection_ask(connection, command, deadline_ms);
     bool accepted = reply != NULL && reply->type != REDIS_REPLY_ERROR;
@@ -131,9 +107,9 @@ static bool acts_as_master(connection *connection, int64_t deadline_ms)
     if (role == NULL)
         return false;
     const char *name = role->elements > 0 ? role->element[0]->str : NULL;
-    bool denies = name != NULL && strcmp(name, "master") != 0; /* A user may be barred from ROLE. */
+    bool is_replica = name != NULL && strcmp(name, "master") != 0; /* An ACL may forbid ROLE. */
     freeReplyObject(role);
-    return !denies || fail(connection, "is no longer the master", "it is a replica");
+    return !is_replica || fail(connection, "is no longer the master", "it is a replica");
 }
 
 static bool log_in(connection *connection, int64_t deadline_ms)
@@ -142,16 +118,18 @@ static bool log_in(connection *connection, int64_t deadline_ms)
     string_list auth = login->user[0] != '\0' ? ARGV("AUTH", login->user, login->password)
                                               : ARGV("AUTH", login->password);
     if (login->password[0] != '\0' &&
-        !set_up(connection, auth, "refused the user or password in the URL", deadline_ms))
+        !send_login_command(connection, auth, "refused the user or password in the URL",
+                            deadline_ms))
         return false;
     if (login->needs_master && !acts_as_master(connection, deadline_ms))
         return false;
-    return login->database == 0 || set_up(connection, ARGV("SELECT", DECIMAL(login->database)),
-                                          "refused the database in the URL", deadline_ms);
+    return login->database == 0 ||
+           send_login_command(connection, ARGV("SELECT", DECIMAL(login->database)),
+                              "refused the database in the URL", deadline_ms);
 }
 
-/* An idle connection has nothing to read unless the server left. Noticing that before sending
- * keeps the first command after a restart from ending as "outcome unknown". */
+/* An idle connection becomes readable only when the server has closed it. Without this check, the
+ * first command after a restart of Redis would end as "outcome unknown". */
 static bool still_open(const connection *connection)
 {
     return connection->context != NULL &&

@@ -2,21 +2,10 @@
  * a late reply would be taken for the next command's. */
 #pragma once
 
+#include "clients/redis/packet.h"
 #include "clients/redis/url.h"
 
 #include <hiredis/hiredis.h>
-
-/* Commands in wire format. Starts as all zeroes; free `bytes`. */
-typedef struct packet {
-    char *bytes;
-    size_t length;
-    int command_count;
-    bool out_of_memory;
-    bool has_rider; /* The last command is not the call's own. */
-} packet;
-
-void packet_add(packet *whole, string_list command);
-void packet_add_packet(packet *whole, const packet *part);
 
 typedef struct {
     const net_address *address;
@@ -35,7 +24,7 @@ redisReply *connection_receive(connection *connection, int64_t deadline_ms);
 /* Sends one command on an open connection, and receives its reply. */
 redisReply *connection_ask(connection *connection, string_list command, int64_t deadline_ms);
 
-/* The same on a connection of its own, which it closes. */
+/* Opens a connection, asks, and closes the connection. */
 redisReply *connection_ask_once(const net_address *address, const redis_login *login,
                                 string_list command, int64_t timeout_ms, char error[MESSAGE_SIZE]);
 

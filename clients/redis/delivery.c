@@ -6,94 +6,94 @@
 
 enum { MAX_REDIRECTS = 5, MAX_PAUSE_MS = 50 };
 
-/* What a server says while it is becoming a master, or ceasing to be one, or a slot is moving. */
-static const char *const NOT_NOW[] = {"TRYAGAIN", "CLUSTERDOWN", "MASTERDOWN", "READONLY",
-                                      "LOADING",  "MOVED ",      "ASK "};
-
 typedef struct {
     redis_server *server;
-    bool asking, in_full;
+    bool asking;  /* It follows an ASK redirect. */
+    bool in_full; /* The server does not know the script. */
 } attempt;
 
-static void send_once(redis_client *client, const attempt *attempt, operation *op, const call *call)
+/* An error reply stays in the result, since a redirect has its target in it. */
+static redis_result send_once(const attempt *attempt, operation *op, const redis_call *call)
 {
     packet packet = {0};
     if (attempt->asking)
         packet_add(&packet, ARGV("ASKING"));
-    call_pack(call, attempt->in_full, &packet);
-    /* Elsewhere a command may be redirected, retried or confirmed, and its rider would not wait. */
-    if (client->url.topology == URL_SINGLE && client->settings.min_replicas == 0)
-        rider_add(&client->proven, op, call, &packet);
-    server_exchange(attempt->server, op, &packet);
+    redis_call_pack(call, attempt->in_full, &packet);
+    redis_result result = redis_server_exchange(attempt->server, op, &packet, call->confirm);
     free(packet.bytes);
-    if (op->failure == FAILURE_NONE && op->reply->type == REDIS_REPLY_ERROR)
+    result.error = redis_error_of(result.reply);
+    if (result.error != REDIS_NO_ERROR)
         OPERATION_FAIL(op, FAILURE_REFUSED, "Redis at %s refused: %s",
-                       ADDRESS_TEXT(&attempt->server->address), op->reply->str);
-    rider_learn(&client->proven, op, call);
+                       ADDRESS_TEXT(&attempt->server->address), result.reply->str);
+    return result;
 }
 
-static bool follow_redirect(redis_client *client, operation *op, attempt *attempt)
+/* Changes the attempt as the refusal suggests. False if another attempt would not help. */
+static bool adjust(attempt *attempt, topology *topology, operation *op, const redis_result *refusal)
 {
-    attempt->asking = redis_refused_with(op, "ASK ");
-    if (!attempt->asking && !redis_refused_with(op, "MOVED "))
+    if (refusal->error == REDIS_NOSCRIPT)
+        return attempt->in_full = true;
+    if (refusal->error != REDIS_ASK && refusal->error != REDIS_MOVED)
         return false;
-    if (client->url.topology != URL_CLUSTER)
+    if (topology_settings(topology)->url.topology != URL_CLUSTER)
         return FAIL(op->error, "Redis at %s is part of a Cluster (%s): use redis+cluster://",
-                    ADDRESS_TEXT(&attempt->server->address), op->reply->str);
+                    ADDRESS_TEXT(&attempt->server->address), refusal->reply->str);
     int slot;
     net_address address;
-    if (!cluster_read_redirect(op->reply->str, &attempt->server->address, &slot, &address))
+    if (!cluster_read_redirect(refusal->reply->str, &attempt->server->address, &slot, &address))
         return false;
-    attempt->server = topology_server(client->topology, &address);
+    attempt->server = topology_server(topology, &address);
+    attempt->asking = refusal->error == REDIS_ASK;
     if (!attempt->asking) {
-        topology_assign(client->topology, slot, slot, attempt->server);
-        topology_doubt(client->topology); /* Slots seldom move alone. */
+        topology_assign(topology, slot, slot, attempt->server);
+        topology_refresh(topology); /* When one slot has moved, others usually have too. */
     }
     return attempt->server != NULL;
 }
 
-static void send_where_it_belongs(redis_client *client, operation *op, const call *call)
+static redis_result send_following_redirects(topology *topology, operation *op,
+                                             const redis_call *call)
 {
-    attempt attempt = {.server = topology_route(client->topology, call->key)};
+    attempt attempt = {.server = topology_route(topology, redis_call_key(call))};
     if (attempt.server == NULL) {
         op->failure = FAILURE_NOT_SENT;
-        topology_explain(client->topology, op->error);
-        return;
+        topology_explain(topology, op->error);
+        return (redis_result){0};
     }
-    for (int redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-        op->error[0] = '\0';
-        send_once(client, &attempt, op, call);
-        if (redis_refused_with(op, "NOSCRIPT"))
-            attempt.in_full = true;
-        else if (!follow_redirect(client, op, &attempt))
-            return;
+    for (int redirects = 0;; redirects++) {
+        redis_result result = send_once(&attempt, op, call);
+        if (result.error == REDIS_NO_ERROR)
+            return result;
+        bool again = adjust(&attempt, topology, op, &result);
+        redis_result_free(&result);
+        if (!again || redirects == MAX_REDIRECTS)
+            return result;
     }
 }
 
-static bool may_work_soon(const operation *op)
+/* A server says these while it becomes a master, stops being one, or moves a slot. */
+static bool is_temporary(redis_error error)
 {
-    for (size_t i = 0; i < COUNT(NOT_NOW); i++) {
-        if (redis_refused_with(op, NOT_NOW[i]))
-            return true;
-    }
-    return op->failure == FAILURE_NOT_SENT;
+    return error == REDIS_TRYAGAIN || error == REDIS_CLUSTERDOWN || error == REDIS_MASTERDOWN ||
+           error == REDIS_READONLY || error == REDIS_LOADING || error == REDIS_MOVED ||
+           error == REDIS_ASK;
 }
 
-void deliver(redis_client *client, operation *op, const call *call)
+redis_result delivery_send(topology *topology, operation *op, const redis_call *call)
 {
-    /* The renewal thread has other locks to serve, and comes back by itself. */
-    int64_t deadline_ms =
-        op->phase == PHASE_RENEW ? 0 : op->step_began_ms + server_timeout_ms(&client->settings, op);
+    const redis_settings *settings = topology_settings(topology);
+    int64_t retry_until_ms =
+        op->background ? 0 : op->step_began_ms + operation_timeout_ms(op, settings->timeout_ms);
     for (int64_t pause_ms = 1;; pause_ms = min(2 * pause_ms, MAX_PAUSE_MS)) {
-        send_where_it_belongs(client, op, call);
-        if (op->failure == FAILURE_NONE || client->url.topology == URL_SINGLE)
-            return;
-        bool again = may_work_soon(op);
-        if (again || op->failure == FAILURE_UNKNOWN)
-            topology_doubt(client->topology);
-        if (!again || clock_ms() + pause_ms >= deadline_ms)
-            return;
+        redis_result result = send_following_redirects(topology, op, call);
+        if (result.reply != NULL || settings->url.topology == URL_SINGLE)
+            return result;
+        bool may_retry = op->failure == FAILURE_NOT_SENT || is_temporary(result.error);
+        if (may_retry || op->failure == FAILURE_UNKNOWN)
+            topology_refresh(topology);
+        if (!may_retry || clock_ms() + pause_ms >= retry_until_ms)
+            return result;
         clock_sleep_ms(pause_ms);
-        op->step_began_ms = clock_ms(); /* A lease counts from the try that got it. */
+        op->step_began_ms = clock_ms();
     }
 }

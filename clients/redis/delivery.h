@@ -1,15 +1,7 @@
-/* Gets one call to the server that has its key. It is sent again only if it surely did not run. */
+/* Gets one call to the server that has its key, through redirects and failovers.
+ * A call is sent again only when it is certain that it did not run. */
 #pragma once
 
-#include "clients/redis/rider.h"
 #include "clients/redis/topology.h"
 
-struct redis_client {
-    redis_url url;
-    server_settings settings;
-    topology *topology;
-    proven_scripts proven;
-};
-
-/* Leaves the reply or the failure in `caller`. */
-void deliver(redis_client *client, operation *op, const call *call);
+redis_result delivery_send(topology *topology, operation *op, const redis_call *call);

@@ -2,12 +2,14 @@
 
 #include "common/collections.h"
 
+/* One thread's request and its result. It lives on that thread's stack. */
 typedef struct exchange {
     operation *op;
     const packet *packet;
-    enum { QUEUED, TAKEN, LEADS } state;
+    redis_result result;
+    enum { QUEUED, IN_BATCH, LEADS } state;
     int64_t timeout_ms, deadline_ms;
-    struct exchange *sent_batch; /* Which it leads, if the last leader has sent it. */
+    struct exchange *sent_batch; /* The batch that it leads, if the last leader has sent that. */
     event wakeup;
     struct exchange *prev, *next;
 } exchange;
@@ -15,8 +17,9 @@ typedef struct exchange {
 void pipeline_init(pipeline *pipeline, const net_address *address, const redis_login *login,
                    int min_replicas)
 {
-    *pipeline = (struct pipeline){.connection = {.address = address, .login = login},
-                                  .min_replicas = min_replicas};
+    memset(pipeline, 0, sizeof *pipeline);
+    pipeline->connection = (connection){.address = address, .login = login};
+    pipeline->min_replicas = min_replicas;
     pthread_mutex_init(&pipeline->mutex, NULL);
 }
 
@@ -34,7 +37,8 @@ static bool send_batch(pipeline *pipeline, const exchange *batch, int64_t deadli
     for (; batch != NULL; batch = batch->next)
         packet_add_packet(&whole, batch->packet);
     if (pipeline->min_replicas > 0) {
-        int64_t half_ms = (deadline_ms - clock_ms()) / 2; /* The other half is for its answer. */
+        int64_t half_ms =
+            (deadline_ms - clock_ms()) / 2; /* Leaves time for WAIT's reply to come. */
         packet_add(&whole, ARGV("WAIT", DECIMAL(pipeline->min_replicas),
                                 DECIMAL(half_ms > 0 ? half_ms : 1)));
     }
@@ -43,44 +47,42 @@ static bool send_batch(pipeline *pipeline, const exchange *batch, int64_t deadli
     return sent;
 }
 
-static void receive_replies(connection *connection, const exchange *exchange, int64_t deadline_ms)
+static void receive_replies(connection *connection, exchange *exchange, int64_t deadline_ms)
 {
-    operation *op = exchange->op;
-    const packet *packet = exchange->packet;
-    for (int i = packet->has_rider; i < packet->command_count; i++) {
+    redis_result *result = &exchange->result;
+    for (int i = 0; i < exchange->packet->command_count; i++) {
         redisReply *reply = connection_receive(connection, deadline_ms);
         if (reply == NULL) {
-            OPERATION_FAIL(op, FAILURE_UNKNOWN, "%s", connection->error);
+            redis_result_free(result);
+            OPERATION_FAIL(exchange->op, FAILURE_UNKNOWN, "%s", connection->error);
             return;
         }
-        if (op->reply != NULL && op->reply->type == REDIS_REPLY_ERROR) {
+        if (result->reply != NULL && result->reply->type == REDIS_REPLY_ERROR) {
             freeReplyObject(reply);
         } else {
-            freeReplyObject(op->reply);
-            op->reply = reply;
+            freeReplyObject(result->reply);
+            result->reply = reply;
         }
     }
-    if (packet->has_rider)
-        op->rider_reply = connection_receive(connection, deadline_ms);
 }
 
-static void receive_confirmation(pipeline *pipeline, const exchange *batch, int64_t deadline_ms)
+static void receive_confirmation(pipeline *pipeline, exchange *batch, int64_t deadline_ms)
 {
     redisReply *replicas = connection_receive(&pipeline->connection, deadline_ms);
     for (; batch != NULL; batch = batch->next)
-        batch->op->unconfirmed = replicas == NULL || replicas->integer < pipeline->min_replicas;
+        batch->result.unconfirmed = replicas == NULL || replicas->integer < pipeline->min_replicas;
     freeReplyObject(replicas);
 }
 
-static void receive_batch(pipeline *pipeline, const exchange *batch, int64_t deadline_ms)
+static void receive_batch(pipeline *pipeline, exchange *batch, int64_t deadline_ms)
 {
-    for (const exchange *each = batch; each != NULL; each = each->next)
+    for (exchange *each = batch; each != NULL; each = each->next)
         receive_replies(&pipeline->connection, each, deadline_ms);
     if (pipeline->min_replicas > 0)
         receive_confirmation(pipeline, batch, deadline_ms);
 }
 
-/* False if nothing was sent, which every caller is then told. */
+/* If it cannot connect, it fails every request of the batch, and returns false. */
 static bool connect_and_send(pipeline *pipeline, const exchange *batch, int64_t deadline_ms)
 {
     if (connection_ensure(&pipeline->connection, deadline_ms)) {
@@ -98,13 +100,13 @@ static exchange *take_queue(pipeline *pipeline, const exchange *leader)
     exchange *batch = pipeline->queue;
     pipeline->queue = NULL;
     for (exchange *each = batch; each != NULL; each = each->next)
-        each->state = each == leader ? LEADS : TAKEN;
+        each->state = each == leader ? LEADS : IN_BATCH;
     pthread_mutex_unlock(&pipeline->mutex);
     return batch;
 }
 
-/* While the connection is good, the next batch goes out at once, so that Redis need not wait for
- * the next thread to wake. That thread then only reads. */
+/* Chooses the next leader. If the connection is open, this thread also sends the next batch, so
+ * that Redis can work on it while the new leader wakes up. */
 static void hand_over(pipeline *pipeline)
 {
     pthread_mutex_lock(&pipeline->mutex);
@@ -139,18 +141,17 @@ static bool await_turn(pipeline *pipeline, exchange *mine, int64_t deadline_ms)
                        ADDRESS_TEXT(pipeline->connection.address));
         return false;
     }
-    event_wait(&mine->wakeup, NEVER); /* The sender has a deadline of its own. */
+    event_wait(&mine->wakeup, NEVER); /* The leader has a deadline, so this ends. */
     return mine->state == LEADS;
 }
 
-void pipeline_exchange(pipeline *pipeline, operation *op, const packet *packet, int64_t timeout_ms)
+redis_result pipeline_exchange(pipeline *pipeline, operation *op, const packet *packet,
+                               int64_t timeout_ms)
 {
-    caller_close(op);
     op->failure = FAILURE_NONE;
-    op->unconfirmed = false;
     if (packet->out_of_memory) {
         OPERATION_FAIL(op, FAILURE_NOT_SENT, "out of memory");
-        return;
+        return (redis_result){0};
     }
 
     exchange mine = {.op = op, .packet = packet, .state = QUEUED, .timeout_ms = timeout_ms};
@@ -160,7 +161,7 @@ void pipeline_exchange(pipeline *pipeline, operation *op, const packet *packet, 
     pipeline->in_use = true;
     pthread_mutex_unlock(&pipeline->mutex);
     if (!idle && !await_turn(pipeline, &mine, clock_ms() + timeout_ms))
-        return;
+        return mine.result;
 
     exchange *batch = mine.sent_batch;
     if (batch == NULL) {
@@ -175,4 +176,5 @@ void pipeline_exchange(pipeline *pipeline, operation *op, const packet *packet, 
         if (each != &mine)
             event_signal(&each->wakeup);
     }
+    return mine.result;
 }

@@ -1,24 +1,28 @@
-/* A connection that many threads share. Whoever finds it idle sends everything that is queued in
- * one write, reads the replies, sends the next batch, and leaves one of that batch to read. */
+/* A connection that many threads share, with no thread of its own.
+ *
+ * A thread that finds it idle becomes the leader. The leader sends every queued request in one
+ * write, reads the replies, and wakes their threads. Requests that queued meanwhile form the next
+ * batch, and the first of their threads is the next leader. */
 #pragma once
 
 #include "clients/redis/connection.h"
-#include "common/operation.h"
+#include "clients/redis/result.h"
 
-typedef struct pipeline {
-    pthread_mutex_t mutex;
+typedef struct {
+    pthread_mutex_t mutex; /* Guards `queue` and `in_use`. */
     struct exchange *queue;
     bool in_use;
     connection connection;
     int min_replicas;
 } pipeline;
 
-/* With `min_replicas`, each batch ends in one WAIT, which sets its callers' `unconfirmed`. */
+/* With `min_replicas`, each batch ends with one WAIT, which decides its results' `unconfirmed`. */
 void pipeline_init(pipeline *pipeline, const net_address *address, const redis_login *login,
                    int min_replicas);
 void pipeline_close(pipeline *pipeline);
 
-/* Sends the packet's commands back to back. Leaves in `caller` their first error reply, else
- * their last reply, else a failure. Takes `timeout_ms` at most in the queue, and again once sent.
+/* Sends the packet's commands with nothing between them. The result has their first error reply, or
+ * else their last reply. It waits `timeout_ms` at most in the queue, and as long again for Redis.
  */
-void pipeline_exchange(pipeline *pipeline, operation *op, const packet *packet, int64_t timeout_ms);
+redis_result pipeline_exchange(pipeline *pipeline, operation *op, const packet *packet,
+                               int64_t timeout_ms);

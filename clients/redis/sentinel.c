@@ -1,12 +1,7 @@
 #include "clients/redis/sentinel.h"
 
-#include <string.h>
-
-static bool is_error(const redisReply *reply, const char *code)
-{
-    return reply != NULL && reply->type == REDIS_REPLY_ERROR &&
-           strncmp(reply->str, code, strlen(code)) == 0;
-}
+#include "clients/redis/connection.h"
+#include "clients/redis/result.h"
 
 /* The URL's login is the master's. A Sentinel gets it only if it asks for one. */
 static redisReply *ask_sentinel(const redis_url *url, const net_address *sentinel,
@@ -15,7 +10,7 @@ static redisReply *ask_sentinel(const redis_url *url, const net_address *sentine
     string_list question = ARGV("SENTINEL", "get-master-addr-by-name", url->master_name);
     redisReply *reply =
         connection_ask_once(sentinel, &(redis_login){0}, question, timeout_ms, error);
-    if (!is_error(reply, "NOAUTH"))
+    if (redis_error_of(reply) != REDIS_NOAUTH)
         return reply;
     freeReplyObject(reply);
     redis_login login = url->login;
@@ -28,7 +23,7 @@ static bool read_master(const redisReply *reply, const redis_url *url, const net
                         net_address *master, char *error)
 {
     int64_t port = 0;
-    if (is_error(reply, ""))
+    if (reply->type == REDIS_REPLY_ERROR)
         return FAIL(error, "the Sentinel at %s refused: %s", ADDRESS_TEXT(sentinel), reply->str);
     if (reply->elements != 2 || reply->element[0]->str == NULL || reply->element[1]->str == NULL ||
         !text_to_whole(reply->element[1]->str, UINT16_MAX, &port) || port == 0)
@@ -39,8 +34,8 @@ static bool read_master(const redisReply *reply, const redis_url *url, const net
     return true;
 }
 
-/* A Sentinel that is cut off from the others still names the old master. Logging in finds that out.
- */
+/* A Sentinel that is cut off from the others still names the old master. Logging in checks that the
+ * server is alive and is a master. */
 static bool can_log_in(const redis_url *url, const net_address *master, int64_t timeout_ms,
                        char *error)
 {
@@ -50,15 +45,11 @@ static bool can_log_in(const redis_url *url, const net_address *master, int64_t 
     return answered;
 }
 
-bool sentinel_discover(topology *topology, const redis_url *url, const net_address *sentinel,
-                       int64_t timeout_ms, char error[MESSAGE_SIZE])
+bool sentinel_ask_master(const redis_url *url, const net_address *sentinel, int64_t timeout_ms,
+                         net_address *master, char error[MESSAGE_SIZE])
 {
     redisReply *reply = ask_sentinel(url, sentinel, timeout_ms, error);
-    net_address master;
-    bool named = reply != NULL && read_master(reply, url, sentinel, &master, error);
+    bool named = reply != NULL && read_master(reply, url, sentinel, master, error);
     freeReplyObject(reply);
-    if (!named || !can_log_in(url, &master, timeout_ms, error))
-        return false;
-    topology_assign(topology, 0, 0, topology_server(topology, &master));
-    return true;
+    return named && can_log_in(url, master, timeout_ms, error);
 }

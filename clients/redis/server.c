@@ -2,65 +2,62 @@
 
 #include <stdlib.h>
 
-enum { RENEWAL_REST_MS = 50 };
+enum { BACKGROUND_PAUSE_MS = 50 };
 
-redis_server *server_open(const net_address *address, const server_settings *settings)
+redis_server *redis_server_open(const net_address *address, const redis_settings *settings)
 {
     redis_server *server = calloc(1, sizeof *server);
     if (server == NULL)
         return NULL;
+    const redis_login *login = &settings->url.login;
     server->address = *address;
     server->settings = settings;
-    server->subscriber = subscriber_open(&server->address, settings->login, settings->timeout_ms,
-                                         settings->sharded_channels);
+    server->subscriber = subscriber_open(&server->address, login, settings->timeout_ms,
+                                         settings->url.topology == URL_CLUSTER);
     if (server->subscriber == NULL) {
         free(server);
         return NULL;
     }
-    pipeline_init(&server->requests, &server->address, settings->login, 0);
-    pipeline_init(&server->confirmed, &server->address, settings->login, settings->min_replicas);
-    pipeline_init(&server->renewals, &server->address, settings->login, settings->min_replicas);
+    pipeline_init(&server->requests, &server->address, login, 0);
+    pipeline_init(&server->confirmed, &server->address, login, settings->min_replicas);
+    pipeline_init(&server->background, &server->address, login, settings->min_replicas);
     return server;
 }
 
-void server_close(redis_server *server)
+void redis_server_close(redis_server *server)
 {
     subscriber_close(server->subscriber);
     pipeline_close(&server->requests);
     pipeline_close(&server->confirmed);
-    pipeline_close(&server->renewals);
+    pipeline_close(&server->background);
     free(server);
 }
 
-int64_t server_timeout_ms(const server_settings *settings, const operation *op)
-{
-    return min(settings->timeout_ms, op->timeout_ms > 0 ? op->timeout_ms : NEVER);
-}
-
-/* One thread renews on every server. After one has kept it waiting, the others get their turn. */
-static void renew(redis_server *server, operation *op, const packet *packet, int64_t timeout_ms)
+/* One background thread works for all servers. A server that was slow and then failed is skipped
+ * for a moment, so that the thread has time for the others. */
+static redis_result exchange_in_background(redis_server *server, operation *op,
+                                           const packet *packet, int64_t timeout_ms)
 {
     int64_t began_ms = clock_ms();
-    if (began_ms < server->renewals_resume_at_ms) {
+    if (began_ms < server->background_resumes_at_ms) {
         OPERATION_FAIL(op, FAILURE_NOT_SENT, "Redis at %s is not keeping up",
                        ADDRESS_TEXT(&server->address));
-        return;
+        return (redis_result){0};
     }
-    pipeline_exchange(&server->renewals, op, packet, timeout_ms);
-    if ((op->failure != FAILURE_NONE || op->unconfirmed) &&
-        clock_ms() - began_ms >= RENEWAL_REST_MS)
-        server->renewals_resume_at_ms = clock_ms() + RENEWAL_REST_MS;
+    redis_result result = pipeline_exchange(&server->background, op, packet, timeout_ms);
+    bool failed = result.reply == NULL || result.unconfirmed;
+    if (failed && clock_ms() - began_ms >= BACKGROUND_PAUSE_MS)
+        server->background_resumes_at_ms = clock_ms() + BACKGROUND_PAUSE_MS;
+    return result;
 }
 
-void server_exchange(redis_server *server, operation *op, const packet *packet)
+redis_result redis_server_exchange(redis_server *server, operation *op, const packet *packet,
+                                   bool confirm)
 {
-    int64_t timeout_ms = server_timeout_ms(server->settings, op);
-    bool matters = op->phase == PHASE_ACQUIRE || op->phase == PHASE_WRITE ||
-                   (op->phase == PHASE_READ && op->confirms_reads);
-    if (op->phase == PHASE_RENEW)
-        renew(server, op, packet, timeout_ms);
-    else
-        pipeline_exchange(matters && server->settings->min_replicas > 0 ? &server->confirmed
-                                                                        : &server->requests,
-                          op, packet, timeout_ms);
+    int64_t timeout_ms = operation_timeout_ms(op, server->settings->timeout_ms);
+    if (op->background)
+        return exchange_in_background(server, op, packet, timeout_ms);
+    bool waits = confirm && server->settings->min_replicas > 0;
+    return pipeline_exchange(waits ? &server->confirmed : &server->requests, op, packet,
+                             timeout_ms);
 }

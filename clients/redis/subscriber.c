@@ -6,12 +6,13 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-/* An idle channel lasts until the next sweep, so a hot lock does not subscribe for every wait. */
+/* An unused channel is kept until the next sweep, so that frequent waits need not subscribe again.
+ */
 enum { SWEEP_MS = 100 };
 
 typedef struct channel {
     enum { WANTED, ASKED, CONFIRMED } state;
-    listener *listeners;
+    subscription *subscriptions;
     UT_hash_handle hh;
     char name[];
 } channel;
@@ -23,16 +24,16 @@ struct subscriber {
     pthread_t thread;
     int wake_fd;
 
-    /* The thread's own. */
+    /* Only the thread uses these. */
     connection connection;
     int64_t timeout_ms, heard_at_ms, swept_at_ms;
     bool sharded, pinged;
-    bool refused; /* An error does not say for which channel, so all unanswered ones ask again. */
+    bool refused; /* An error names no channel, so every unconfirmed one is asked for again. */
 };
 
-static void ring_listeners(const channel *channel)
+static void wake_subscriptions(const channel *channel)
 {
-    for (listener *each = channel->listeners; each != NULL; each = each->next)
+    for (subscription *each = channel->subscriptions; each != NULL; each = each->next)
         event_signal(each->wakeup);
 }
 
@@ -46,7 +47,7 @@ static void on_event(channel *channel, const char *event)
     } else if (strstr(event, "subscribe") != NULL) {
         channel->state = CONFIRMED;
     }
-    ring_listeners(channel);
+    wake_subscriptions(channel);
 }
 
 static void on_reply(subscriber *subscriber, const redisReply *reply)
@@ -63,8 +64,8 @@ static void on_reply(subscriber *subscriber, const redisReply *reply)
     pthread_mutex_unlock(&subscriber->mutex);
 }
 
-/* Lists the commands that bring Redis in line with the listeners. False if there is no channel. */
-static bool plan(subscriber *subscriber, packet *commands)
+/* Lists the commands that subscribe and unsubscribe as needed. False if there is no channel. */
+static bool plan_commands(subscriber *subscriber, packet *commands)
 {
     bool sweep = clock_ms() >= subscriber->swept_at_ms + SWEEP_MS;
     if (sweep)
@@ -76,10 +77,10 @@ static bool plan(subscriber *subscriber, packet *commands)
     HASH_ITER (hh, subscriber->channels, each, following) {
         if (subscriber->connection.context == NULL) {
             if (each->state == CONFIRMED)
-                ring_listeners(each);
+                wake_subscriptions(each);
             each->state = WANTED;
         }
-        if (each->listeners == NULL && sweep) {
+        if (each->subscriptions == NULL && sweep) {
             if (each->state != WANTED)
                 packet_add(commands,
                            ARGV(subscriber->sharded ? "SUNSUBSCRIBE" : "UNSUBSCRIBE", each->name));
@@ -98,7 +99,7 @@ static bool plan(subscriber *subscriber, packet *commands)
 }
 
 /* A server that vanished without closing the socket would otherwise look like a quiet one. */
-static void check_pulse(subscriber *subscriber, packet *commands)
+static void ping_if_silent(subscriber *subscriber, packet *commands)
 {
     if (clock_ms() < subscriber->heard_at_ms + subscriber->timeout_ms)
         return;
@@ -150,8 +151,8 @@ static void *run(void *argument)
     while (!is_closing(subscriber)) {
         packet commands = {0};
         if (subscriber->connection.context != NULL)
-            check_pulse(subscriber, &commands);
-        bool any_channel = plan(subscriber, &commands);
+            ping_if_silent(subscriber, &commands);
+        bool any_channel = plan_commands(subscriber, &commands);
         if (commands.length > 0)
             send_commands(subscriber, &commands);
         free(commands.bytes);
@@ -209,48 +210,44 @@ static channel *find_or_add_channel(subscriber *subscriber, const char *name)
     if ((channel = calloc(1, sizeof *channel + size)) == NULL)
         return NULL;
     memcpy(channel->name, name, size);
-    HASH_ADD_STR(subscriber->channels, name, channel);
-    if (!HASH_ADDED(channel)) {
-        free(channel);
-        return NULL;
-    }
+    HASH_ADD_OR_FREE(subscriber->channels, name, channel);
     eventfd_write(subscriber->wake_fd, 1);
     return channel;
 }
 
-bool subscriber_listen(subscriber *subscriber, const char *name, listener *listener)
+bool subscriber_add(subscriber *subscriber, const char *name, subscription *subscription)
 {
-    if (listener->subscriber != subscriber)
-        listener_leave(listener);
+    if (subscription->subscriber != subscriber)
+        subscription_end(subscription);
     pthread_mutex_lock(&subscriber->mutex);
     if (!subscriber->started)
         subscriber->started = thread_start(&subscriber->thread, run, subscriber);
-    bool joining = listener->channel == NULL;
-    if (joining && (listener->channel = find_or_add_channel(subscriber, name)) != NULL) {
-        listener->subscriber = subscriber;
-        DL_APPEND(listener->channel->listeners, listener);
+    bool joining = subscription->channel == NULL;
+    if (joining && (subscription->channel = find_or_add_channel(subscriber, name)) != NULL) {
+        subscription->subscriber = subscriber;
+        DL_APPEND(subscription->channel->subscriptions, subscription);
     }
-    bool confirmed = listener->channel != NULL && listener->channel->state == CONFIRMED;
+    bool confirmed = subscription->channel != NULL && subscription->channel->state == CONFIRMED;
     if (joining && confirmed)
-        event_signal(listener->wakeup);
+        event_signal(subscription->wakeup);
     pthread_mutex_unlock(&subscriber->mutex);
     return confirmed;
 }
 
-void subscriber_ring_all(subscriber *subscriber)
+void subscriber_wake_all(subscriber *subscriber)
 {
     pthread_mutex_lock(&subscriber->mutex);
     for (const channel *each = subscriber->channels; each != NULL; each = each->hh.next)
-        ring_listeners(each);
+        wake_subscriptions(each);
     pthread_mutex_unlock(&subscriber->mutex);
 }
 
-void listener_leave(listener *listener)
+void subscription_end(subscription *subscription)
 {
-    if (listener->channel == NULL)
+    if (subscription->channel == NULL)
         return;
-    pthread_mutex_lock(&listener->subscriber->mutex);
-    DL_DELETE(listener->channel->listeners, listener);
-    pthread_mutex_unlock(&listener->subscriber->mutex);
-    *listener = (struct listener){.wakeup = listener->wakeup};
+    pthread_mutex_lock(&subscription->subscriber->mutex);
+    DL_DELETE(subscription->channel->subscriptions, subscription);
+    pthread_mutex_unlock(&subscription->subscriber->mutex);
+    *subscription = (struct subscription){.wakeup = subscription->wakeup};
 }

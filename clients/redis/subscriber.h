@@ -1,4 +1,4 @@
-/* One server's subscriptions: a connection of their own, and a thread that rings listeners. */
+/* One server's pub/sub: a connection of its own, and a thread that wakes whoever subscribed. */
 #pragma once
 
 #include "clients/redis/connection.h"
@@ -6,20 +6,21 @@
 
 typedef struct subscriber subscriber;
 
-/* Its bell rings for each message, and whenever the subscription starts or breaks, since a message
- * may have been missed just then. Starts as all zeroes but the bell. */
-typedef struct listener {
+/* Set `wakeup`, and leave the rest as zeroes. It is signalled for each message. It is also
+ * signalled when the subscription starts or breaks, because a message may have been missed at that
+ * moment. */
+typedef struct subscription {
     event *wakeup;
     subscriber *subscriber;
     struct channel *channel;
-    struct listener *prev, *next;
-} listener;
+    struct subscription *prev, *next;
+} subscription;
 
 subscriber *subscriber_open(const net_address *address, const redis_login *login,
                             int64_t timeout_ms, bool sharded);
 void subscriber_close(subscriber *subscriber);
 
 /* Never blocks, and may be repeated. False until messages are sure to arrive. */
-bool subscriber_listen(subscriber *subscriber, const char *channel, listener *listener);
-void subscriber_ring_all(subscriber *subscriber);
-void listener_leave(listener *listener);
+bool subscriber_add(subscriber *subscriber, const char *channel, subscription *subscription);
+void subscriber_wake_all(subscriber *subscriber);
+void subscription_end(subscription *subscription);

@@ -5,15 +5,15 @@
 #include "common/collections.h"
 
 enum {
-    ASK_EVERY_MS =
-        1000, /* A master that was replaced may go on answering, so nothing else tells. */
+    /* A master that was replaced may go on answering, so only asking again reveals a failover. */
+    ASK_EVERY_MS = 1000,
     MIN_PAUSE_MS = 50,
     MAX_ASK_MS = 1000,
 };
 
 struct topology {
+    const redis_settings *settings;
     const redis_url *url;
-    const server_settings *settings;
 
     pthread_mutex_t mutex; /* Guards the next two. */
     redis_server *servers;
@@ -22,7 +22,7 @@ struct topology {
     pthread_t thread;
     bool has_thread;
     atomic_bool closing;
-    event doubted, closed;
+    event refresh_wanted, closed;
 
     _Atomic(redis_server *) slots[];
 };
@@ -34,7 +34,7 @@ redis_server *topology_server(topology *topology, const net_address *address)
     while (server != NULL && (server->address.port != address->port ||
                               strcmp(server->address.host, address->host) != 0))
         server = server->next;
-    if (server == NULL && (server = server_open(address, topology->settings)) != NULL)
+    if (server == NULL && (server = redis_server_open(address, topology->settings)) != NULL)
         LL_APPEND(topology->servers, server);
     pthread_mutex_unlock(&topology->mutex);
     return server;
@@ -42,12 +42,19 @@ redis_server *topology_server(topology *topology, const net_address *address)
 
 void topology_assign(topology *topology, int first_slot, int last_slot, redis_server *server)
 {
-    redis_server *told = NULL;
+    redis_server *woken = NULL;
     for (int slot = first_slot; slot <= last_slot && server != NULL; slot++) {
         redis_server *before = atomic_exchange(&topology->slots[slot], server);
-        if (before != NULL && before != server && before != told)
-            subscriber_ring_all((told = before)->subscriber); /* They listen in the wrong place. */
+        if (before != NULL && before != server && before != woken) {
+            subscriber_wake_all(before->subscriber); /* They must subscribe on the new server. */
+            woken = before;
+        }
     }
+}
+
+const redis_settings *topology_settings(const topology *topology)
+{
+    return topology->settings;
 }
 
 redis_server *topology_route(topology *topology, const char *key)
@@ -63,13 +70,13 @@ void topology_explain(topology *topology, char error[MESSAGE_SIZE])
     pthread_mutex_unlock(&topology->mutex);
 }
 
-void topology_doubt(topology *topology)
+void topology_refresh(topology *topology)
 {
-    event_signal(&topology->doubted);
+    event_signal(&topology->refresh_wanted);
 }
 
-/* Sentinels are those in the URL. Cluster nodes are all that have been heard of. */
-static const net_address *informant(topology *topology, size_t turn)
+/* With Sentinel, one of the Sentinels in the URL. With Cluster, any node that is known. */
+static const net_address *server_to_ask(topology *topology, size_t turn)
 {
     if (topology->url->topology == URL_SENTINEL)
         return &topology->url->hosts[turn % topology->url->host_count];
@@ -83,27 +90,43 @@ static const net_address *informant(topology *topology, size_t turn)
     return &server->address;
 }
 
-static bool ask(topology *topology, size_t turn)
+/* Replicas are remembered too, as more servers to ask when a master is gone. */
+static void add_cluster_range(const cluster_range *range, void *context)
 {
-    char error[MESSAGE_SIZE] = "the slot has no owner";
-    bool told = (topology->url->topology == URL_SENTINEL ? sentinel_discover : cluster_discover)(
-        topology, topology->url, informant(topology, turn),
-        min(topology->settings->timeout_ms, MAX_ASK_MS), error);
-    pthread_mutex_lock(&topology->mutex);
-    memcpy(topology->why_unknown, error, MESSAGE_SIZE);
-    pthread_mutex_unlock(&topology->mutex);
-    return told;
+    redis_server *server = topology_server(context, &range->address);
+    if (range->is_master)
+        topology_assign(context, range->first_slot, range->last_slot, server);
 }
 
-/* It stays with one informant until it has a reason to doubt, lest two views take turns. */
-static void *keep_asking(void *argument)
+static bool ask(topology *topology, const net_address *asked, char *error)
+{
+    int64_t timeout_ms = min(topology->settings->timeout_ms, MAX_ASK_MS);
+    if (topology->url->topology == URL_CLUSTER)
+        return cluster_ask_slots(topology->url, asked, timeout_ms, add_cluster_range, topology,
+                                 error);
+    net_address master;
+    if (!sentinel_ask_master(topology->url, asked, timeout_ms, &master, error))
+        return false;
+    topology_assign(topology, 0, 0, topology_server(topology, &master));
+    return true;
+}
+
+/* It asks the same server until something fails. If it took turns between two servers that
+ * disagree, the route would switch back and forth. */
+static void *keep_up_to_date(void *argument)
 {
     topology *topology = argument;
     for (size_t turn = 0; !topology->closing;) {
-        bool told = ask(topology, turn);
+        char error[MESSAGE_SIZE] = "the slot has no owner";
+        bool answered = ask(topology, server_to_ask(topology, turn), error);
+        pthread_mutex_lock(&topology->mutex);
+        memcpy(topology->why_unknown, error, MESSAGE_SIZE);
+        pthread_mutex_unlock(&topology->mutex);
+
         event_wait(&topology->closed, clock_ms() + MIN_PAUSE_MS);
-        bool doubted = event_wait(&topology->doubted, clock_ms() + ASK_EVERY_MS);
-        turn += doubted || !told;
+        bool call_failed = event_wait(&topology->refresh_wanted, clock_ms() + ASK_EVERY_MS);
+        if (call_failed || !answered)
+            turn++;
     }
     return NULL;
 }
@@ -116,13 +139,14 @@ static bool start(topology *topology)
             return false;
     }
     if (url->topology != URL_SINGLE)
-        return topology->has_thread = thread_start(&topology->thread, keep_asking, topology);
+        return topology->has_thread = thread_start(&topology->thread, keep_up_to_date, topology);
     topology_assign(topology, 0, 0, topology->servers);
     return true;
 }
 
-topology *topology_open(const redis_url *url, const server_settings *settings)
+topology *topology_open(const redis_settings *settings)
 {
+    const redis_url *url = &settings->url;
     size_t slot_count = url->topology == URL_CLUSTER ? CLUSTER_SLOT_COUNT : 1;
     topology *topology = calloc(1, sizeof *topology + slot_count * sizeof topology->slots[0]);
     if (topology == NULL)
@@ -141,12 +165,12 @@ void topology_close(topology *topology)
 {
     topology->closing = true;
     event_signal(&topology->closed);
-    event_signal(&topology->doubted);
+    event_signal(&topology->refresh_wanted);
     if (topology->has_thread)
         pthread_join(topology->thread, NULL);
     redis_server *each, *following;
     LL_FOREACH_SAFE (topology->servers, each, following)
-        server_close(each);
+        redis_server_close(each);
     pthread_mutex_destroy(&topology->mutex);
     free(topology);
 }

@@ -17,8 +17,9 @@ static void take_sample(chart *chart)
 {
     operation op = {0};
     string_list paid = ARGV("HGET", URL("budget:{%s}", chart->kmcode), "paid");
-    const redisReply *reply = redis_transaction(
-        chart->redis, &op, (string_list[]){paid, ARGV("GET", chart->kmcode), NULL});
+    redis_call both = {.transaction = (string_list[]){paid, ARGV("GET", chart->kmcode), NULL}};
+    redis_result result = redis_send(chart->redis, &op, &both);
+    const redisReply *reply = result.reply;
     size_t count = chart->count;
     if (reply != NULL && count < MAX_SAMPLES) {
         chart->samples[count].at_ms = clock_ms() - chart->began_ms;
@@ -26,7 +27,7 @@ static void take_sample(chart *chart)
         chart->samples[count].balance = number_in(reply->element[1]);
         chart->count = count + 1;
     }
-    caller_close(&op);
+    redis_result_free(&result);
 }
 
 static void *keep_sampling(void *argument)

@@ -50,20 +50,24 @@ static void add_url(target *target, const char *typed)
 static int64_t ask_redis(target *target, string_list command)
 {
     operation op = {0};
-    const redisReply *reply = redis_command(target->redis, &op, command);
+    redis_result result = redis_command(target->redis, &op, command);
+    const redisReply *reply = result.reply;
     if (reply == NULL)
         harness_fail("%s", op.error);
     int64_t number = reply->str != NULL ? strtoll(reply->str, NULL, 10) : 0;
-    caller_close(&op);
+    redis_result_free(&result);
     return number;
 }
 
 static void seed_in_redis(target *target, const char *url)
 {
     char error[MESSAGE_SIZE];
-    target->redis = redis_open(&(redis_options){.url = url, .timeout_ms = TIMEOUT_MS}, error);
-    if (target->redis == NULL)
+    redis_url parsed;
+    if (!redis_url_parse(url, &parsed, error))
         harness_fail("--redis: %s", error);
+    target->redis = redis_open(&(redis_options){.url = &parsed, .timeout_ms = TIMEOUT_MS});
+    if (target->redis == NULL)
+        harness_fail("out of memory or threads");
     ask_redis(target, ARGV("SET", target->kmcode, DECIMAL(LOAD_BUDGET), "NX"));
 }
 

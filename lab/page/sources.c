@@ -28,7 +28,7 @@ static void add_file_that_defines(cJSON *paths, const char *type, const char *na
 {
     for (const embedded_file *each = SOURCE_FILES; each->path != NULL; each++) {
         const char *definition = strstr(each->text, URL("\nconst %s ", type));
-        if (definition != NULL && strstr(definition, URL("\"%s\"", name)) != NULL)
+        if (definition != NULL && strstr(definition, URL(".name = \"%s\"", name)) != NULL)
             cJSON_AddItemToArray(paths, cJSON_CreateString(each->path));
     }
 }
@@ -42,10 +42,13 @@ cJSON *api_catalog(const catalog *catalog, const cJSON *request, char *error)
     cJSON_ArrayForEach (variant, cJSON_GetObjectItem(document, "variants")) {
         cJSON *paths = cJSON_AddArrayToObject(variant, "sources");
         add_file_that_defines(paths, "dlock_kind", row->lock);
-        add_file_that_defines(paths, "debit", row->batched ? "batch" : row->debit);
-        if (row->batched)
+        if (row->batched) {
+            cJSON_AddItemToArray(paths, cJSON_CreateString("service/redis/debit_batch.c"));
             cJSON_AddItemToArray(paths, cJSON_CreateString("service/batch.c"));
-        cJSON_AddItemToArray(paths, cJSON_CreateString("service/reimburse.c"));
+        } else {
+            add_file_that_defines(paths, "debit", row->debit);
+            cJSON_AddItemToArray(paths, cJSON_CreateString("service/reimburse.c"));
+        }
         row++;
     }
     cJSON *sources = cJSON_AddObjectToObject(document, "sources");

@@ -4,25 +4,38 @@
 
 enum { TIMEOUT_MS = 60000, POLL_MS = 10 };
 
-redis_client *ask_connect(const process *redis)
+redis_client *ask_connect_url(const char *text)
 {
     char error[MESSAGE_SIZE];
-    redis_client *client =
-        redis_open(&(redis_options){.url = redis->url, .timeout_ms = LAB_TIMEOUT_MS}, error);
-    if (client == NULL)
+    redis_url url;
+    if (!redis_url_parse(text, &url, error))
         harness_fail("%s", error);
+    redis_client *client = redis_open(&(redis_options){.url = &url, .timeout_ms = LAB_TIMEOUT_MS});
+    if (client == NULL)
+        harness_fail("out of memory or threads");
     return client;
+}
+
+redis_client *ask_connect(const process *redis)
+{
+    return ask_connect_url(redis->url);
+}
+
+const char *ask_client(redis_client *client, string_list command, char reply[STEP_TEXT_SIZE])
+{
+    operation op = {0};
+    redis_result result = redis_command(client, &op, command);
+    redis_result_describe(&result, &op, reply);
+    redis_result_free(&result);
+    return reply;
 }
 
 /* The reply is the last command's. */
 static const char *ask_in_turn(const process *redis, const string_list *commands, char *reply)
 {
     redis_client *client = ask_connect(redis);
-    operation op = {0};
     for (; *commands != NULL; commands++)
-        redis_command(client, &op, *commands);
-    call_describe_result(&op, reply);
-    caller_close(&op);
+        ask_client(client, *commands, reply);
     redis_close(client);
     return reply;
 }

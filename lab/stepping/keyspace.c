@@ -41,9 +41,8 @@ void keyspace_follow_master(keyspace *keyspace)
 static void tell(keyspace *keyspace, int server, string_list command)
 {
     operation op = {0};
-    if (redis_command(keyspace->redis[server], &op, command) == NULL)
+    if (!redis_run(keyspace->redis[server], &op, command))
         harness_fail("%s", op.error);
-    caller_close(&op);
 }
 
 static void add_key(keyspace *keyspace, int server, const char *name, int64_t expires_at_ms)
@@ -59,9 +58,11 @@ static void read_redis(keyspace *keyspace, int server)
 {
     operation op = {0};
     int64_t asked_at_ms = clock_ms();
-    const redisReply *reply =
-        redis_eval(keyspace->redis[server], &op, &script_keyspace,
-                   ARGV(STAGE_KMCODE, "budget:{" STAGE_KMCODE "}"), ARGV(NULL));
+    redis_call look = {.script = &script_keyspace,
+                       .keys = KEYS(STAGE_KMCODE, "budget:{" STAGE_KMCODE "}"),
+                       .arguments = ARGV(NULL)};
+    redis_result result = redis_send(keyspace->redis[server], &op, &look);
+    const redisReply *reply = result.reply;
     if (reply == NULL)
         harness_fail("%s", op.error);
     if (server == IN_MASTER) {
@@ -73,7 +74,7 @@ static void read_redis(keyspace *keyspace, int server)
         add_key(keyspace, server, reply->element[i]->str,
                 left_ms == -1 ? NEVER : asked_at_ms + left_ms - 1);
     }
-    caller_close(&op);
+    redis_result_free(&result);
 }
 
 static void read_keys(keyspace *keyspace)

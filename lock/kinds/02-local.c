@@ -4,39 +4,74 @@
  * Breaks when: there is a second process, which has mutexes of its own.
  * See it:      overspend scenario race --variant local
  */
+#include "common/collections.h"
 #include "lock/kind.h"
 
-/* The mutex is a line, and whoever is at its front holds it. */
-static dlock_status local_try(dlock_hold *hold)
+/* In Java: a Map<String, Object>, and synchronized (map.get(name)) { ... }. */
+typedef struct {
+    char name[DLOCK_NAME_SIZE];
+    pthread_mutex_t mutex;
+    int users; /* Threads that hold it or wait for it. The last one removes the entry. */
+    UT_hash_handle hh;
+} named_mutex;
+
+static named_mutex *map;
+static pthread_mutex_t map_mutex = PTHREAD_MUTEX_INITIALIZER;
+
+/* NULL if memory ran out. */
+static named_mutex *map_get(const char *name)
 {
-    if (!operation_begin_step(hold->op, "mutex lock"))
-        return DLOCK_UNAVAILABLE;
-    bool mine =
-        (hold->waiter.queue != NULL ||
-         wait_queue_join(&hold->client->local_locks, hold->name, SIZE_MAX, &hold->waiter)) &&
-        wait_queue_is_first(&hold->waiter);
-    operation_end_step(hold->op, "mutex lock", mine ? "OK" : "taken");
-    return mine ? DLOCK_OK : DLOCK_BUSY;
+    named_mutex *entry;
+    pthread_mutex_lock(&map_mutex);
+    HASH_FIND_STR(map, name, entry);
+    if (entry == NULL && (entry = calloc(1, sizeof *entry)) != NULL) {
+        text_copy(entry->name, sizeof entry->name, name);
+        pthread_mutex_init(&entry->mutex, NULL);
+        HASH_ADD_OR_FREE(map, name, entry);
+    }
+    if (entry != NULL)
+        entry->users++;
+    pthread_mutex_unlock(&map_mutex);
+    return entry;
 }
+
+static void map_put_back(named_mutex *entry)
+{
+    pthread_mutex_lock(&map_mutex);
+    if (--entry->users == 0) {
+        HASH_DEL(map, entry);
+        free(entry);
+    }
+    pthread_mutex_unlock(&map_mutex);
+}
+
+typedef struct {
+    named_mutex *entry;
+} local_state;
 
 static dlock_status local_acquire(dlock_hold *hold)
 {
-    hold->waiter.wakeup = &hold->op->wakeup;
-    dlock_status status = local_try(hold);
-    while (status == DLOCK_BUSY && wait_a_while(hold, NEVER))
-        status = local_try(hold);
-    if (status != DLOCK_OK)
-        wait_queue_leave(&hold->waiter);
-    return status;
+    local_state *state = hold->state;
+    state->entry = map_get(hold->name);
+    if (state->entry == NULL)
+        return DLOCK_UNAVAILABLE;
+    if (operation_lock_mutex(hold->op, &state->entry->mutex))
+        return DLOCK_OK;
+    map_put_back(state->entry);
+    return DLOCK_BUSY; /* It waited until its deadline. */
 }
 
 static dlock_status local_release(dlock_hold *hold)
 {
-    operation_begin_step(hold->op, "mutex unlock");
-    wait_queue_leave(&hold->waiter);
-    operation_end_step(hold->op, "mutex unlock", "OK");
+    local_state *state = hold->state;
+    operation_unlock_mutex(hold->op, &state->entry->mutex);
+    map_put_back(state->entry);
     return DLOCK_OK;
 }
 
 const dlock_kind dlock_local = {
-    .name = "local", .acquire = local_acquire, .release = local_release};
+    .name = "local",
+    .acquire = local_acquire,
+    .release = local_release,
+    .state_size = sizeof(local_state),
+};

@@ -21,7 +21,7 @@ static dlock_status lua_acquire(dlock_hold *hold)
 
 static dlock_status lua_release(dlock_hold *hold)
 {
-    return key_eval_as_owner(hold, hold->op, &script_delete_if_mine, ARGV(hold->owner));
+    return key_run_script(hold, &script_delete_if_mine, ARGV(hold->owner));
 }
 
 const dlock_kind dlock_lua = {

@@ -1,4 +1,5 @@
-/* redlock: lua's key, on a majority of servers that know nothing of each other. It is renewed.
+/* redlock: set the lock's key on several independent Redis servers. Whoever sets it on a majority
+ * holds the lock. The lease is renewed, as in watchdog.
  *
  * Mends watchdog: no replica is promoted, so losing one server loses no lock.
  * Breaks when:    a server restarts empty and votes again, or the holder's process pauses.
@@ -6,29 +7,19 @@
  */
 #include "lock/redlock/vote.h"
 
-extern const redis_script script_delete_if_mine, script_extend_if_mine;
-
-#define ON_THE_KEY(lua, ...)                                                                       \
-    (&(call){.script = &(lua), .keys = ARGV(hold->name), .arguments = ARGV(__VA_ARGS__)})
-
 static dlock_status redlock_try(dlock_hold *hold)
 {
-    random_uuid(hold->owner); /* New for each try, so an earlier try's late delete misses. */
-    string_list set = ARGV("SET", hold->name, hold->owner, "NX", "PX", DECIMAL(hold->lease_ms));
+    random_uuid(hold->owner); /* New for each try, so a late delete cannot remove a newer key. */
     vote vote;
-    if (!vote_begin(&vote, hold, hold->op, &(call){.commands = (string_list[]){set, NULL}},
-                    NO_SERVERS))
-        return DLOCK_UNAVAILABLE;
-    hold->servers_reached = vote.reached;
+    vote_set_if_absent(&vote, hold);
 
-    int64_t validity_ms = hold->lease_ms - vote.elapsed_ms - hold->drift_ms;
-    if (vote.yes >= vote.majority && validity_ms > 0)
+    int64_t lease_left_ms = hold->lease_ms - vote.elapsed_ms - hold->drift_ms;
+    if (vote.yes >= vote.majority && lease_left_ms > 0)
         return vote_end(&vote, DLOCK_OK);
 
-    /* On every server: a silent one may have set the key too. */
-    vote_take_back(&vote, ON_THE_KEY(script_delete_if_mine, hold->owner));
-    bool taken = vote.yes < vote.majority && vote.yes + vote.no >= vote.majority;
-    return vote_end(&vote, taken ? DLOCK_BUSY : DLOCK_UNAVAILABLE);
+    vote_take_back(&vote);
+    bool someone_else_has_it = vote.yes < vote.majority && vote.yes + vote.no >= vote.majority;
+    return vote_end(&vote, someone_else_has_it ? DLOCK_BUSY : DLOCK_UNAVAILABLE);
 }
 
 static dlock_status redlock_acquire(dlock_hold *hold)
@@ -37,14 +28,17 @@ static dlock_status redlock_acquire(dlock_hold *hold)
     return retry_until_deadline(hold, redlock_try);
 }
 
-static dlock_status redlock_renew(const dlock_hold *hold, operation *renewer)
+/* So many servers said "not yours" that the rest are no majority. */
+static bool is_lost(const vote *vote)
+{
+    return vote->servers - vote->no < vote->majority;
+}
+
+static dlock_status redlock_renew(const dlock_hold *hold, operation *renewal)
 {
     vote vote;
-    if (!vote_begin(&vote, hold, renewer,
-                    ON_THE_KEY(script_extend_if_mine, hold->owner, DECIMAL(hold->lease_ms)),
-                    NO_SERVERS))
-        return DLOCK_UNAVAILABLE;
-    if (vote.defeated)
+    vote_extend_if_mine(&vote, hold, renewal);
+    if (is_lost(&vote))
         return vote_end(&vote, DLOCK_LOST);
     return vote_end(&vote, vote.yes >= vote.majority ? DLOCK_OK : DLOCK_UNAVAILABLE);
 }
@@ -52,17 +46,11 @@ static dlock_status redlock_renew(const dlock_hold *hold, operation *renewer)
 static dlock_status redlock_release(dlock_hold *hold)
 {
     vote vote;
-    if (!vote_begin(&vote, hold, hold->op, ON_THE_KEY(script_delete_if_mine, hold->owner),
-                    hold->servers_reached))
-        return DLOCK_UNAVAILABLE;
-    if (vote.defeated)
+    vote_delete_if_mine(&vote, hold);
+    if (is_lost(&vote))
         return vote_end(&vote, DLOCK_LOST);
-    return vote_end(&vote, vote.yes + vote.no >= vote.majority ? DLOCK_OK : DLOCK_UNAVAILABLE);
-}
-
-static dlock_status redlock_set_depth(dlock_hold *hold)
-{
-    return clock_ms() < hold->renewal.good_until_ms ? DLOCK_OK : DLOCK_LOST; /* Counted here. */
+    bool majority_answered = vote.yes + vote.no >= vote.majority;
+    return vote_end(&vote, majority_answered ? DLOCK_OK : DLOCK_UNAVAILABLE);
 }
 
 const dlock_kind dlock_redlock = {
@@ -71,6 +59,6 @@ const dlock_kind dlock_redlock = {
     .acquire = redlock_acquire,
     .release = redlock_release,
     .renew = redlock_renew,
-    .set_depth = redlock_set_depth,
-    .backend = &redlock_backend,
+    .backend = "redlock",
+    .state_size = sizeof(redlock_state),
 };

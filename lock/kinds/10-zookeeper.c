@@ -1,20 +1,22 @@
 /* zookeeper: each contender creates a numbered node, and the lowest number holds the lock. A node
- * lasts as long as its maker's session. It is Curator's InterProcessMutex, down to the names.
+ * is deleted when the session that made it ends. This is Curator's InterProcessMutex.
  *
  * Mends redlock: the servers agree on one queue and write it down, so no restart forgets a holder.
- * Breaks when:   the holder pauses for longer than its session, and its node goes unnoticed.
+ * Breaks when:   the holder pauses until its session ends. Its node is gone, and it does not know.
  * See it:        overspend scenario frozen --variant zookeeper
  */
 #include "lock/kinds/zookeeper.h"
 
-/* Each waiter watches only the node just ahead of its own, so a release wakes one of them. That
- * node may have been a waiter that gave up, which is why it looks again. */
-static dlock_status wait_for_turn(dlock_hold *hold, zk_ticket *mine)
+/* Each waiter watches only the node just ahead of its own, so a release wakes only one of them.
+ * That node may belong to a waiter that gave up, so after waking it checks the queue again. */
+static dlock_status wait_until_first(dlock_hold *hold)
 {
     dlock_status status;
-    while ((status = queue_look(hold, mine)) == DLOCK_BUSY) {
-        status = queue_watch_ahead(hold, mine);
-        if (status == DLOCK_UNAVAILABLE || (status == DLOCK_BUSY && !wait_a_while(hold, NEVER)))
+    while ((status = queue_check_first(hold)) == DLOCK_BUSY) {
+        status = queue_watch_ahead(hold);
+        if (status == DLOCK_UNAVAILABLE)
+            break;
+        if (status == DLOCK_BUSY && !wait_a_while(hold, NEVER))
             break;
     }
     return status;
@@ -22,11 +24,10 @@ static dlock_status wait_for_turn(dlock_hold *hold, zk_ticket *mine)
 
 dlock_status zookeeper_acquire(dlock_hold *hold)
 {
-    zk_ticket *mine;
-    dlock_status status = queue_join(hold, &mine);
+    dlock_status status = queue_join(hold);
     if (status == DLOCK_OK)
-        status = wait_for_turn(hold, mine);
-    return queue_settle(hold, mine, status);
+        status = wait_until_first(hold);
+    return queue_finish(hold, status); /* Unless it has the lock, this deletes its node. */
 }
 
 const dlock_kind dlock_zookeeper = {
@@ -36,5 +37,6 @@ const dlock_kind dlock_zookeeper = {
     .release = queue_leave,
     .renew = queue_renew,
     .set_depth = queue_set_depth,
-    .backend = &zookeeper_backend,
+    .backend = "zookeeper",
+    .state_size = sizeof(queue_state),
 };

@@ -7,14 +7,18 @@
  */
 #include "lock/kinds/watchdog.h"
 
+extern const redis_script script_hash_acquire;
+
+/* Given a counter, the script adds 1 to it as it grants the lock. That number is hold->token. */
 static dlock_status fenced_try(dlock_hold *hold)
 {
-    return watchdog_try_keys(hold, ARGV(hold->name, BESIDE_LOCK("redisson_lock_token", hold)));
+    return redisson_try(hold, &script_hash_acquire, KEYS(hold->name, TOKEN_COUNTER(hold)),
+                        ARGV(hold->owner, DECIMAL(hold->lease_ms)));
 }
 
 static dlock_status fenced_acquire(dlock_hold *hold)
 {
-    return retry_when_published(hold, fenced_try, RELEASE_CHANNEL(hold));
+    return redisson_retry_when_released(hold, fenced_try);
 }
 
 const dlock_kind dlock_fenced = {
@@ -23,6 +27,6 @@ const dlock_kind dlock_fenced = {
     .acquire = fenced_acquire,
     .release = watchdog_release,
     .renew = watchdog_renew,
-    .set_depth = watchdog_set_depth,
-    .takes_riders = true,
+    .set_depth = redisson_set_depth,
+    .state_size = sizeof(redisson_state),
 };

@@ -12,7 +12,7 @@ static dlock_status zookeeper_fenced_acquire(dlock_hold *hold)
 {
     dlock_status status = zookeeper_acquire(hold);
     if (status == DLOCK_OK)
-        hold->token = queue_czxid(hold);
+        hold->token = queue_creation_number(hold);
     return status;
 }
 
@@ -23,5 +23,6 @@ const dlock_kind dlock_zookeeper_fenced = {
     .release = queue_leave,
     .renew = queue_renew,
     .set_depth = queue_set_depth,
-    .backend = &zookeeper_backend,
+    .backend = "zookeeper",
+    .state_size = sizeof(queue_state),
 };

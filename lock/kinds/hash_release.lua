@@ -1,10 +1,9 @@
 local lock, me, publish, channel = KEYS[1], ARGV[1], ARGV[2], ARGV[3]
 
 if redis.pcall('HEXISTS', lock, me) ~= 1 then
-    return 0
+    return 0 -- The lease has ended, and the lock may be someone else's now.
 end
--- Not pcall: if Redis refuses, as a read-only one does, the owner must know to try again.
 redis.call('DEL', lock)
--- pcall, because a user who may not publish has still released the lock.
+-- Wake the waiters. pcall, because the release counts even if this user may not publish.
 redis.pcall(publish, channel, '0')
 return 1

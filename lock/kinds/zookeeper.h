@@ -1,4 +1,4 @@
-/* The part of the ZooKeeper lock that its fenced form is built from. */
+/* The part of the ZooKeeper lock that zookeeper-fenced uses too. */
 #pragma once
 
 #include "lock/zookeeper/queue.h"

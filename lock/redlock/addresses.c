@@ -15,15 +15,15 @@ static bool same_server(const net_address *one, const net_address *other)
            (one->port == 0 ? strcmp : strcasecmp)(plain_host(one), plain_host(other)) == 0;
 }
 
-static bool add(addresses *addresses, const char *text, char *error)
+static bool add(redlock_addresses *addresses, const char *text, char *error)
 {
-    int place = addresses->count + 1;
-    if (place > MAX_VOTERS)
+    int position = addresses->count + 1;
+    if (position > MAX_VOTERS)
         return FAIL(error, "it takes %d servers at most", MAX_VOTERS);
     const char *scheme_end = strstr(text, "://");
     if (scheme_end != NULL ? strstr(scheme_end + 1, "://") != NULL
                            : strchr(text, '@') == NULL && strpbrk(text, " ;") != NULL)
-        return FAIL(error, "put a comma after URL %d", place);
+        return FAIL(error, "put a comma after URL %d", position);
 
     redis_url url = {.topology = URL_SINGLE};
     char why[MESSAGE_SIZE];
@@ -31,27 +31,27 @@ static bool add(addresses *addresses, const char *text, char *error)
     if (url.topology != URL_SINGLE)
         return FAIL(error,
                     "URL %d names a %s; each must be one independent server, with no replica",
-                    place, url.topology == URL_SENTINEL ? "Sentinel" : "Cluster");
+                    position, url.topology == URL_SENTINEL ? "Sentinel" : "Cluster");
     if (!parsed)
-        return FAIL(error, "URL %d: %s%s", place, why,
+        return FAIL(error, "URL %d: %s%s", position, why,
                     scheme_end != NULL && strchr(text, '@') == NULL
                         ? ". Write a comma in a password as %2C"
                         : "");
     for (int i = 0; i < addresses->count; i++) {
         if (same_server(&addresses->each[i].address, url.hosts))
             return FAIL(error, "URLs %d and %d name the same server, which has only one vote",
-                        i + 1, place);
+                        i + 1, position);
     }
     addresses->each[addresses->count].address = url.hosts[0];
     addresses->each[addresses->count++].login = url.login;
     return true;
 }
 
-static bool add_all(addresses *addresses, char *list, char *error)
+static bool add_all(redlock_addresses *addresses, char *list, char *error)
 {
     while (list != NULL) {
         const char *text = text_trim(strsep(&list, ","));
-        /* Otherwise the front of that password would pass for a host, and be shown as one. */
+        /* A comma in a password splits its URL. Its first half must not be shown as a host. */
         if (addresses->count > 0 && strchr(text, '@') != NULL && strstr(text, "://") == NULL)
             return FAIL(error, "start a URL that has a password with redis://, "
                                "and write a comma in a password as %%2C");
@@ -63,7 +63,8 @@ static bool add_all(addresses *addresses, char *list, char *error)
                 addresses->count);
 }
 
-bool addresses_parse(const char *text, addresses *addresses, char error[MESSAGE_SIZE])
+bool redlock_addresses_parse(const char *text, redlock_addresses *addresses,
+                             char error[MESSAGE_SIZE])
 {
     addresses->count = 0;
     char *list = strdup(text);

@@ -11,7 +11,8 @@ typedef struct {
         net_address address;
         redis_login login;
     } each[MAX_VOTERS];
-} addresses;
+} redlock_addresses;
 
-/* Reads URL,URL,URL. `error` names a URL by its place, because its text may hold a password. */
-bool addresses_parse(const char *text, addresses *addresses, char error[MESSAGE_SIZE]);
+/* Reads URL,URL,URL. `error` names a URL by its position, because its text may hold a password. */
+bool redlock_addresses_parse(const char *text, redlock_addresses *addresses,
+                             char error[MESSAGE_SIZE]);

@@ -1,7 +1,9 @@
 #include "lock/redlock/quorum.h"
 
+#include "clients/redis/connection.h"
 #include "common/collections.h"
-#include "lock/client.h"
+#include "common/thread.h"
+#include "lock/backend.h"
 
 #include <poll.h>
 #include <stdlib.h>
@@ -11,36 +13,37 @@ enum { CLOSING_MS = 100 };
 
 /* One server's copy of a question. */
 typedef struct request {
-    struct ballot *ballot;
+    struct vote_round *round;
     bool queued;
-    answer answer;
+    voter_answer answer;
     char *cause;
     struct request *prev, *next;
 } request;
 
-/* One round. It is freed by the last to need it, which may be a slow server's thread. */
-typedef struct ballot {
+/* One question to all servers. It counts references, because a slow server's thread may still need
+ * it after the asking thread has gone on. */
+typedef struct vote_round {
     packet packet;
     server_set awaited;
     int needed;
-    int64_t patient_until_ms;
+    int64_t grace_ends_at_ms;
     event wakeup;
-    int users;
+    int references;
     request requests[MAX_VOTERS];
-} ballot;
+} vote_round;
 
 typedef struct {
     quorum *quorum;
     connection connection;
     request *queue;
-    bool slow; /* A round gave up on it, and it has answered nothing promptly since. */
+    bool slow; /* It missed a grace period, and has not answered within one since. */
     event wakeup;
     pthread_t thread;
 } voter;
 
 struct quorum {
-    pthread_mutex_t mutex; /* Of every queue and ballot. */
-    addresses addresses;
+    pthread_mutex_t mutex; /* Guards every queue and every round. */
+    redlock_addresses addresses;
     int64_t timeout_ms;
     atomic_bool closing;
     int size;
@@ -52,32 +55,36 @@ int quorum_size(const quorum *quorum)
     return quorum->size;
 }
 
-static void ballot_leave(ballot *ballot)
+int64_t quorum_timeout_ms(const quorum *quorum)
 {
-    if (--ballot->users > 0)
-        return;
-    for (int i = 0; i < MAX_VOTERS; i++)
-        free(ballot->requests[i].cause);
-    free(ballot->packet.bytes);
-    free(ballot);
+    return quorum->timeout_ms;
 }
 
-static bool has_enough_votes(const quorum *quorum, const ballot *ballot)
+static void round_unref(vote_round *round)
+{
+    if (--round->references > 0)
+        return;
+    for (int i = 0; i < MAX_VOTERS; i++)
+        free(round->requests[i].cause);
+    free(round->packet.bytes);
+    free(round);
+}
+
+static bool has_enough_votes(const quorum *quorum, const vote_round *round)
 {
     int votes = 0;
     for (int i = 0; i < quorum->size; i++)
-        votes +=
-            ballot->requests[i].answer == ANSWER_YES || ballot->requests[i].answer == ANSWER_NO;
-    return votes >= ballot->needed;
+        votes += round->requests[i].answer == VOTER_YES || round->requests[i].answer == VOTER_NO;
+    return votes >= round->needed;
 }
 
-static bool is_over(const quorum *quorum, const ballot *ballot)
+static bool is_over(const quorum *quorum, const vote_round *round)
 {
-    bool enough = has_enough_votes(quorum, ballot);
-    bool patient = clock_ms() < ballot->patient_until_ms;
+    bool enough = has_enough_votes(quorum, round);
+    bool in_grace = clock_ms() < round->grace_ends_at_ms;
     for (int i = 0; i < quorum->size; i++) {
-        bool awaited = patient && (ballot->awaited >> i & 1) && !quorum->voters[i].slow;
-        if (ballot->requests[i].answer == ANSWER_SILENT && (awaited || !enough))
+        bool awaited = in_grace && (round->awaited >> i & 1) && !quorum->voters[i].slow;
+        if (round->requests[i].answer == VOTER_SILENT && (awaited || !enough))
             return false;
     }
     return true;
@@ -85,29 +92,29 @@ static bool is_over(const quorum *quorum, const ballot *ballot)
 
 /* Each server's thread */
 
-static answer answer_in(const redisReply *reply)
+static voter_answer answer_of_reply(const redisReply *reply)
 {
     if (reply == NULL)
-        return ANSWER_DOWN;
+        return VOTER_DOWN;
     if (reply->type == REDIS_REPLY_ERROR)
-        return ANSWER_ERROR;
+        return VOTER_ERROR;
     bool yes = reply->type == REDIS_REPLY_STATUS ||
                (reply->type == REDIS_REPLY_INTEGER && reply->integer == 1);
-    return yes ? ANSWER_YES : ANSWER_NO;
+    return yes ? VOTER_YES : VOTER_NO;
 }
 
 static void record(voter *voter, request *request, const redisReply *reply)
 {
-    ballot *ballot = request->ballot;
+    vote_round *round = request->round;
     pthread_mutex_lock(&voter->quorum->mutex);
-    request->answer = answer_in(reply);
-    if (request->answer == ANSWER_DOWN || request->answer == ANSWER_ERROR)
+    request->answer = answer_of_reply(reply);
+    if (request->answer == VOTER_DOWN || request->answer == VOTER_ERROR)
         request->cause = strdup(reply != NULL ? reply->str : voter->connection.error);
-    if (reply != NULL && clock_ms() < ballot->patient_until_ms)
+    if (reply != NULL && clock_ms() < round->grace_ends_at_ms)
         voter->slow = false;
-    if (is_over(voter->quorum, ballot))
-        event_signal(&ballot->wakeup);
-    ballot_leave(ballot);
+    if (is_over(voter->quorum, round))
+        event_signal(&round->wakeup);
+    round_unref(round);
     pthread_mutex_unlock(&voter->quorum->mutex);
 }
 
@@ -126,7 +133,8 @@ static redisReply *receive(voter *voter, int64_t deadline_ms)
     return connection_receive(connection, deadline_ms);
 }
 
-/* The connection outlasts a round's patience, so that a delete follows its SET down one socket. */
+/* The timeout here is longer than a round's grace period. The connection therefore stays open, and
+ * a delete reaches the server after the SET that it undoes. */
 static void serve(voter *voter, request *batch)
 {
     quorum *quorum = voter->quorum;
@@ -134,7 +142,7 @@ static void serve(voter *voter, request *batch)
     packet whole = {0};
     request *each, *following;
     DL_FOREACH (batch, each)
-        packet_add_packet(&whole, &each->ballot->packet);
+        packet_add_packet(&whole, &each->round->packet);
     if (connection_ensure(&voter->connection, deadline_ms))
         connection_send(&voter->connection, &whole, deadline_ms); /* If it fails, so do replies. */
     free(whole.bytes);
@@ -172,12 +180,12 @@ static void *run(void *argument)
 
 /* A round */
 
-static void hand_out(quorum *quorum, ballot *ballot)
+static void enqueue_everywhere(quorum *quorum, vote_round *round)
 {
     pthread_mutex_lock(&quorum->mutex);
     for (int i = 0; i < quorum->size; i++) {
-        ballot->requests[i] = (request){.ballot = ballot, .queued = true};
-        DL_APPEND(quorum->voters[i].queue, &ballot->requests[i]);
+        round->requests[i] = (request){.round = round, .queued = true};
+        DL_APPEND(quorum->voters[i].queue, &round->requests[i]);
     }
     pthread_mutex_unlock(&quorum->mutex);
     for (int i = 0; i < quorum->size; i++)
@@ -188,66 +196,67 @@ static void explain(const voter *voter, const request *request, char *cause)
 {
     const char *why = request->cause != NULL ? request->cause : "timed out";
     text_append(cause, MESSAGE_SIZE, "%s", *cause != '\0' ? "; " : "");
-    if (request->answer != ANSWER_DOWN)
+    if (request->answer != VOTER_DOWN)
         text_append(cause, MESSAGE_SIZE,
                     "Redis at %s %s: ", ADDRESS_TEXT(voter->connection.address),
-                    request->answer == ANSWER_ERROR ? "refused" : "did not answer");
+                    request->answer == VOTER_ERROR ? "refused" : "did not answer");
     text_append(cause, MESSAGE_SIZE, "%s", why);
 }
 
-static void collect(quorum *quorum, ballot *ballot, server_set owed, answers *answers)
+static void collect(quorum *quorum, vote_round *round, server_set must_reach,
+                    quorum_answers *answers)
 {
-    /* If too few answered, it may be this process that was stopped. */
+    /* If too few answered, this process may have been frozen. Then no server is marked as slow. */
     bool others_were_faster =
-        clock_ms() >= ballot->patient_until_ms && has_enough_votes(quorum, ballot);
+        clock_ms() >= round->grace_ends_at_ms && has_enough_votes(quorum, round);
     for (int i = 0; i < quorum->size; i++) {
         voter *voter = &quorum->voters[i];
-        request *request = &ballot->requests[i];
+        request *request = &round->requests[i];
         answers->each[i] = request->answer;
-        if (request->answer != ANSWER_YES && request->answer != ANSWER_NO) {
+        if (request->answer != VOTER_YES && request->answer != VOTER_NO) {
             explain(voter, request, answers->cause);
             voter->slow |= others_were_faster;
         }
-        if (request->queued && !(owed >> i & 1)) {
+        if (request->queued && !(must_reach >> i & 1)) {
             DL_DELETE(voter->queue, request);
-            ballot->users--;
+            round->references--;
         } else {
             answers->reached |= 1U << i;
         }
     }
 }
 
-void quorum_ask(quorum *quorum, const question *question, answers *answers)
+void quorum_ask(quorum *quorum, const quorum_question *question, quorum_answers *answers)
 {
     memset(answers, 0, sizeof *answers);
-    ballot *ballot = malloc(sizeof *ballot);
-    if (ballot == NULL) {
+    vote_round *round = malloc(sizeof *round);
+    if (round == NULL) {
         EXPLAIN(answers->cause, "out of memory");
         return;
     }
     int64_t deadline_ms = clock_ms() + question->timeout_ms;
-    *ballot = (struct ballot){.awaited = question->awaited,
-                              .needed = question->needed,
-                              .patient_until_ms = clock_ms() + question->patience_ms,
-                              .users = quorum->size + 1};
-    /* A script goes in full: after the round, nobody is there to mend a NOSCRIPT. */
-    call_pack(question->call, true, &ballot->packet);
-    hand_out(quorum, ballot);
+    *round = (struct vote_round){.awaited = question->awaited,
+                                 .needed = question->needed,
+                                 .grace_ends_at_ms = clock_ms() + question->grace_ms,
+                                 .references = quorum->size + 1};
+    /* A script is sent in full, because nobody would resend it after a late NOSCRIPT. */
+    redis_call_pack(question->call, true, &round->packet);
+    enqueue_everywhere(quorum, round);
 
-    event_wait(&ballot->wakeup, ballot->patient_until_ms);
+    event_wait(&round->wakeup, round->grace_ends_at_ms);
     pthread_mutex_lock(&quorum->mutex);
-    while (!is_over(quorum, ballot) && clock_ms() < deadline_ms) {
+    while (!is_over(quorum, round) && clock_ms() < deadline_ms) {
         pthread_mutex_unlock(&quorum->mutex);
-        bool patient = clock_ms() < ballot->patient_until_ms;
-        event_wait(&ballot->wakeup, patient ? ballot->patient_until_ms : deadline_ms);
+        bool in_grace = clock_ms() < round->grace_ends_at_ms;
+        event_wait(&round->wakeup, in_grace ? round->grace_ends_at_ms : deadline_ms);
         pthread_mutex_lock(&quorum->mutex);
     }
-    collect(quorum, ballot, question->owed, answers);
-    ballot_leave(ballot);
+    collect(quorum, round, question->must_reach, answers);
+    round_unref(round);
     pthread_mutex_unlock(&quorum->mutex);
 }
 
-/* The backend */
+/* The back end */
 
 static void quorum_close(void *servers)
 {
@@ -261,7 +270,7 @@ static void quorum_close(void *servers)
     free(quorum);
 }
 
-static bool start_voters(quorum *quorum, char *error)
+static bool start_voters(quorum *quorum)
 {
     for (int i = 0; i < quorum->addresses.count; i++) {
         voter *voter = &quorum->voters[i];
@@ -269,25 +278,30 @@ static bool start_voters(quorum *quorum, char *error)
         voter->connection.address = &quorum->addresses.each[i].address;
         voter->connection.login = &quorum->addresses.each[i].login;
         if (!thread_start(&voter->thread, run, voter))
-            return FAIL(error, "cannot start a thread");
+            return false;
         quorum->size++;
     }
     return true;
 }
 
-static void *quorum_open(const char *address, const dlock_client *client, char error[MESSAGE_SIZE])
+static dlock_status quorum_open(const backend_settings *settings, void **servers,
+                                char error[MESSAGE_SIZE])
 {
+    redlock_addresses addresses;
+    if (!redlock_addresses_parse(settings->address, &addresses, error))
+        return DLOCK_INVALID;
     quorum *quorum = calloc(1, sizeof *quorum);
-    if (quorum == NULL) {
-        EXPLAIN(error, "out of memory");
-        return NULL;
-    }
+    if (quorum == NULL)
+        return BACKEND_NO_RESOURCES(error);
     pthread_mutex_init(&quorum->mutex, NULL);
-    quorum->timeout_ms = client->timeout_ms;
-    if (addresses_parse(address, &quorum->addresses, error) && start_voters(quorum, error))
-        return quorum;
-    quorum_close(quorum);
-    return NULL;
+    quorum->addresses = addresses;
+    quorum->timeout_ms = settings->timeout_ms;
+    if (!start_voters(quorum)) {
+        quorum_close(quorum);
+        return BACKEND_NO_RESOURCES(error);
+    }
+    *servers = quorum;
+    return DLOCK_OK;
 }
 
-const backend redlock_backend = {.id = BACKEND_REDLOCK, .open = quorum_open, .close = quorum_close};
+const backend_driver redlock_driver = {.open = quorum_open, .close = quorum_close};

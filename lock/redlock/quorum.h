@@ -1,42 +1,44 @@
-/* Asks several servers one thing at once. Each server has a thread and a pipelined connection, so
- * a stalled one holds up nobody else, and it gets its commands in the order they were asked. */
+/* Sends one call to all of Redlock's servers at once. Each server has its own thread and
+ * connection. So a stalled server delays no other, and each gets its commands in the order they
+ * were asked. */
 #pragma once
 
 #include "clients/redis/call.h"
-#include "lock/backend.h"
 #include "lock/redlock/addresses.h"
 
+/* What hold->servers points to. */
 typedef struct quorum quorum;
-extern const backend redlock_backend; /* Its `servers` are a quorum. */
 
 typedef uint32_t server_set; /* One bit for each, in the order of the URLs. */
 enum { NO_SERVERS = 0 };
 
 typedef enum {
-    ANSWER_SILENT,
-    ANSWER_YES,
-    ANSWER_NO, /* Nil or 0. */
-    ANSWER_DOWN,
-    ANSWER_ERROR,
-} answer;
+    VOTER_SILENT,
+    VOTER_YES,
+    VOTER_NO, /* Nil or 0. */
+    VOTER_DOWN,
+    VOTER_ERROR,
+} voter_answer;
 
 typedef struct {
-    const call *call;
-    /* Servers that are waited for until `patience_ms`, unless they have lately been slow. */
-    server_set awaited;
-    int64_t patience_ms;
-    /* While fewer than this have said yes or no, all are waited for, until `timeout_ms`. */
+    const redis_call *call;
+    /* It waits up to `timeout_ms` until `needed` servers have said yes or no. */
     int needed;
     int64_t timeout_ms;
-    /* Servers that are sent it even after the round. The others' unsent copies are dropped. */
-    server_set owed;
-} question;
+    /* It also waits up to `grace_ms` for the `awaited` servers, except those that were slow lately.
+     */
+    server_set awaited;
+    int64_t grace_ms;
+    /* These servers get the call even after the wait has ended. For others, it is then dropped. */
+    server_set must_reach;
+} quorum_question;
 
 typedef struct {
-    answer each[MAX_VOTERS];
-    server_set reached;       /* Those that may have run it, or may yet. */
-    char cause[MESSAGE_SIZE]; /* Why each that said neither yes nor no did not. */
-} answers;
+    voter_answer each[MAX_VOTERS];
+    server_set reached;       /* Those that may have run the call, or may still run it. */
+    char cause[MESSAGE_SIZE]; /* What went wrong on those that said neither yes nor no. */
+} quorum_answers;
 
 int quorum_size(const quorum *quorum);
-void quorum_ask(quorum *quorum, const question *question, answers *answers);
+int64_t quorum_timeout_ms(const quorum *quorum);
+void quorum_ask(quorum *quorum, const quorum_question *question, quorum_answers *answers);

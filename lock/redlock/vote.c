@@ -1,70 +1,101 @@
 #include "lock/redlock/vote.h"
 
-enum { MAX_PATIENCE_MS = 500 };
+extern const redis_script script_delete_if_mine, script_extend_if_mine;
 
-/* For a majority. A lock that took longer would have too little of its lease left. */
+enum { MAX_GRACE_MS = 500 };
+
+/* How long to wait for a majority. A lock that took longer would have too little lease left. */
 static int64_t timeout_ms(const vote *vote)
 {
-    int64_t most_ms = min(vote->hold->client->timeout_ms, vote->hold->lease_ms / 2 + 1);
-    return vote->op->timeout_ms > 0 ? min(most_ms, vote->op->timeout_ms) : most_ms;
+    const dlock_hold *hold = vote->hold;
+    return operation_timeout_ms(vote->op,
+                                min(quorum_timeout_ms(hold->servers), hold->lease_ms / 2 + 1));
 }
 
-/* For the rest. It ends before the first renewal is due. */
-static int64_t patience_ms(const vote *vote)
+/* How long to wait for the other servers. This ends before the first renewal is due. */
+static int64_t grace_ms(const vote *vote)
 {
-    return min(timeout_ms(vote), min(vote->hold->lease_ms / 4 + 1, MAX_PATIENCE_MS));
+    return min(timeout_ms(vote), min(vote->hold->lease_ms / 4 + 1, MAX_GRACE_MS));
 }
 
-bool vote_begin(vote *vote, const dlock_hold *hold, operation *op, const call *call,
-                server_set owed)
+/* A stalled server is not sent the call afterwards, unless it is in `must_reach`. */
+static void ask(vote *vote, const dlock_hold *hold, operation *op, const redis_call *call,
+                server_set must_reach)
 {
-    int size = quorum_size(hold->servers);
     memset(vote, 0, sizeof *vote);
-    vote->majority = size / 2 + 1;
+    vote->servers = quorum_size(hold->servers);
+    vote->majority = vote->servers / 2 + 1;
     vote->hold = hold;
     vote->op = op;
     vote->by_script = call->script != NULL;
     if (op->observer != NULL)
-        call_describe(call, vote->step);
-    if (!operation_begin_step(op, vote->step))
-        return false;
+        redis_call_describe(call, vote->step);
+    vote->cancelled = !operation_begin_step(op, vote->step);
+    if (vote->cancelled)
+        return;
 
-    quorum_ask(hold->servers,
-               &(question){.call = call,
-                           .awaited = ~0U,
-                           .patience_ms = patience_ms(vote),
-                           .needed = vote->majority,
-                           .timeout_ms = timeout_ms(vote),
-                           .owed = owed},
-               &vote->answers);
-    for (int i = 0; i < size; i++) {
-        vote->yes += vote->answers.each[i] == ANSWER_YES;
-        vote->no += vote->answers.each[i] == ANSWER_NO;
+    quorum_question question = {.call = call,
+                                .needed = vote->majority,
+                                .timeout_ms = timeout_ms(vote),
+                                .awaited = ~0U,
+                                .grace_ms = grace_ms(vote),
+                                .must_reach = must_reach};
+    quorum_ask(hold->servers, &question, &vote->answers);
+    for (int i = 0; i < vote->servers; i++) {
+        vote->yes += vote->answers.each[i] == VOTER_YES;
+        vote->no += vote->answers.each[i] == VOTER_NO;
     }
-    vote->defeated = size - vote->no < vote->majority;
-    vote->reached = vote->answers.reached;
     vote->elapsed_ms = clock_ms() - op->step_began_ms;
-    return true;
 }
 
-void vote_take_back(vote *vote, const call *undo)
+void vote_set_if_absent(vote *vote, dlock_hold *hold)
 {
-    question question = {.call = undo,
-                         .patience_ms = patience_ms(vote),
-                         .timeout_ms = patience_ms(vote),
-                         .owed = vote->reached};
-    for (int i = 0; i < quorum_size(vote->hold->servers); i++) {
-        if (vote->answers.each[i] == ANSWER_YES || vote->answers.each[i] == ANSWER_NO)
+    redlock_state *state = hold->state;
+    redis_call call = {
+        .command = ARGV("SET", hold->name, hold->owner, "NX", "PX", DECIMAL(hold->lease_ms))};
+    ask(vote, hold, hold->op, &call, NO_SERVERS);
+    state->reached = vote->answers.reached;
+}
+
+void vote_extend_if_mine(vote *vote, const dlock_hold *hold, operation *renewal)
+{
+    redis_call call = {.script = &script_extend_if_mine,
+                       .keys = KEYS(hold->name),
+                       .arguments = ARGV(hold->owner, DECIMAL(hold->lease_ms))};
+    ask(vote, hold, renewal, &call, NO_SERVERS);
+}
+
+void vote_delete_if_mine(vote *vote, dlock_hold *hold)
+{
+    const redlock_state *state = hold->state;
+    redis_call call = {
+        .script = &script_delete_if_mine, .keys = KEYS(hold->name), .arguments = ARGV(hold->owner)};
+    ask(vote, hold, hold->op, &call, state->reached);
+}
+
+/* It waits only for the servers that answered the SET. A key that it fails to delete will expire.
+ */
+void vote_take_back(vote *vote)
+{
+    const dlock_hold *hold = vote->hold;
+    redis_call call = {
+        .script = &script_delete_if_mine, .keys = KEYS(hold->name), .arguments = ARGV(hold->owner)};
+    quorum_question question = {.call = &call,
+                                .timeout_ms = grace_ms(vote),
+                                .grace_ms = grace_ms(vote),
+                                .must_reach = vote->answers.reached};
+    for (int i = 0; i < vote->servers; i++) {
+        if (vote->answers.each[i] == VOTER_YES || vote->answers.each[i] == VOTER_NO)
             question.awaited |= 1U << i;
     }
-    answers unheeded; /* A key that this misses expires. */
-    quorum_ask(vote->hold->servers, &question, &unheeded);
+    if (!vote->cancelled)
+        quorum_ask(hold->servers, &question, &(quorum_answers){0});
     vote->taken_back = true;
 }
 
 static void explain(const vote *vote)
 {
-    /* What was taken back leaves the renewal thread nothing to clean up. */
+    /* After vote_take_back there is no key for the renewal thread to clean up. */
     failure failure = vote->taken_back ? FAILURE_NOT_SENT : FAILURE_UNKNOWN;
     if (vote->yes >= vote->majority)
         OPERATION_FAIL(vote->op, failure,
@@ -74,19 +105,19 @@ static void explain(const vote *vote)
                        DECIMAL(vote->hold->drift_ms));
     else
         OPERATION_FAIL(vote->op, failure, "no majority of the %d Redlock servers: %s",
-                       quorum_size(vote->hold->servers), vote->answers.cause);
+                       vote->servers, vote->answers.cause);
 }
 
 static void tell_observer(const vote *vote)
 {
     const char *const names[] = {
-        [ANSWER_YES] = vote->by_script ? "1" : "OK",
-        [ANSWER_NO] = vote->by_script ? "0" : "(nil)",
-        [ANSWER_SILENT] = "silent",
-        [ANSWER_DOWN] = "down",
-        [ANSWER_ERROR] = "(error)",
+        [VOTER_YES] = vote->by_script ? "1" : "OK",
+        [VOTER_NO] = vote->by_script ? "0" : "(nil)",
+        [VOTER_SILENT] = "silent",
+        [VOTER_DOWN] = "down",
+        [VOTER_ERROR] = "(error)",
     };
-    int size = quorum_size(vote->hold->servers);
+    int size = vote->servers;
     char reply[STEP_TEXT_SIZE] = "";
     text_append(reply, sizeof reply, "%d of %d:", vote->yes, size);
     for (int i = 0; i < size; i++)
@@ -98,8 +129,8 @@ static void tell_observer(const vote *vote)
 
 dlock_status vote_end(vote *vote, dlock_status status)
 {
-    vote->op->failure = FAILURE_NONE;
-    vote->op->unconfirmed = false;
+    if (vote->cancelled)
+        return status;
     if (status == DLOCK_UNAVAILABLE)
         explain(vote);
     if (vote->op->observer != NULL)

@@ -1,27 +1,36 @@
-/* One command on all of Redlock's servers, counted. To an observer it is one step. */
+/* One command on all of Redlock's servers, with the answers counted. To an observer it is one step.
+ */
 #pragma once
 
 #include "lock/kind.h"
 #include "lock/redlock/quorum.h"
 
+/* The hold->state of a Redlock. */
 typedef struct {
-    int yes, no, majority;
-    bool defeated; /* So many said no that the rest are no majority. */
-    server_set reached;
+    server_set reached; /* The servers that may have the key. */
+} redlock_state;
+
+typedef struct {
+    int yes, no; /* A server that is down or silent counts as neither. */
+    int servers, majority;
     int64_t elapsed_ms;
 
+    /* Private to vote.c. */
     const dlock_hold *hold;
     operation *op;
-    answers answers;
-    bool by_script, taken_back;
+    quorum_answers answers;
+    bool cancelled, by_script, taken_back;
     char step[STEP_TEXT_SIZE];
 } vote;
 
-/* Asks, and counts. False if the errand was abandoned; otherwise call vote_end.
- * A stalled server is spared the command, unless it is among the `owed`. */
-bool vote_begin(vote *vote, const dlock_hold *hold, operation *op, const call *call,
-                server_set owed);
-/* Sends `undo` after the vote's command, and waits for the servers that answered that. */
-void vote_take_back(vote *vote, const call *undo);
-/* Returns `status`. If that is DLOCK_UNAVAILABLE, the caller is told why. */
+/* Each of these asks all servers about the hold's key, and counts. End it with vote_end. */
+
+/* SET NX, with the hold's owner and lease. */
+void vote_set_if_absent(vote *vote, dlock_hold *hold);
+void vote_extend_if_mine(vote *vote, const dlock_hold *hold, operation *renewal);
+void vote_delete_if_mine(vote *vote, dlock_hold *hold);
+
+/* After vote_set_if_absent: deletes the key again, on every server that may have set it. */
+void vote_take_back(vote *vote);
+/* Returns `status`. For DLOCK_UNAVAILABLE, it also puts the reason into the operation. */
 dlock_status vote_end(vote *vote, dlock_status status);

@@ -1,24 +1,18 @@
 #include "lock/zookeeper/path.h"
 
 #include <stdio.h>
+#include <unistr.h>
 
-static bool continues(unsigned char byte)
-{
-    return (byte & 0xC0) == 0x80;
-}
-
-/* The bytes in the first character, or 0 if it needs escaping. ZooKeeper refuses controls, U+D800
- * to U+F8FF, and all from U+FFF0 up. Bytes that are not UTF-8 would reach it as U+FFFD. */
+/* How many bytes the first character has, or 0 if its first byte must be escaped. ZooKeeper refuses
+ * control characters, U+D800 to U+F8FF, and everything from U+FFF0 up. */
 static size_t plain_length(const unsigned char *text)
 {
-    if (text[0] < 0x80)
-        return text[0] >= ' ' && text[0] != 0x7F && text[0] != '/' && text[0] != '%';
-    if ((text[0] & 0xE0) == 0xC0 && continues(text[1]))
-        return ((text[0] & 0x1F) << 6 | (text[1] & 0x3F)) >= 0xA0 ? 2 : 0;
-    if ((text[0] & 0xF0) != 0xE0 || !continues(text[1]) || !continues(text[2]))
-        return 0;
-    int code = (text[0] & 0x0F) << 12 | (text[1] & 0x3F) << 6 | (text[2] & 0x3F);
-    return (code >= 0x800 && code < 0xD800) || (code >= 0xF900 && code < 0xFFF0) ? 3 : 0;
+    ucs4_t code;
+    int length = u8_strmbtouc(&code, text);
+    bool plain = length > 0 && code != '/' && code != '%' &&
+                 ((code >= ' ' && code < 0x7F) || (code >= 0xA0 && code < 0xD800) ||
+                  (code >= 0xF900 && code < 0xFFF0));
+    return plain ? (size_t)length : 0;
 }
 
 void zk_folder_of(const char *name, char folder[ZK_FOLDER_SIZE])

@@ -1,11 +1,11 @@
-/* Where a lock's queue lies in ZooKeeper. No two names share a folder. */
+/* Which ZooKeeper folder has a lock's queue. No two names share a folder. */
 #pragma once
 
+#include "clients/zookeeper/pending.h"
 #include "lock/kind.h"
 
 enum {
     ZK_FOLDER_SIZE = 3 * DLOCK_NAME_SIZE + 16, /* Every byte may need an escape. */
-    ZK_NODE_SIZE = 256,
     ZK_PATH_SIZE = ZK_FOLDER_SIZE + ZK_NODE_SIZE,
 };
 

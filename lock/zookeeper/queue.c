@@ -1,38 +1,40 @@
 #include "lock/zookeeper/queue.h"
 
-#include "common/collections.h"
-#include "lock/zookeeper/session.h"
-
-#include <stdio.h>
+#include <stdlib.h>
 
 enum { STEP_SIZE = 200 };
 
-static const char MARK[] = "lock-";
-
-typedef struct step {
+/* One step to the observer. It may take several calls, which share one deadline. */
+typedef struct {
     operation *op;
     char text[STEP_SIZE];
-    zk_errand errand;
-} step;
+    zk_context calls;
+} zk_step;
 
-/* False if the caller has been abandoned. The deadline counts from when it may go on. */
-static bool step_begin(step *step, const dlock_hold *hold, operation *op, int64_t session,
-                       const char *verb, const char *path)
+static zk_client *client_of(const dlock_hold *hold)
 {
-    zk_servers *servers = hold->servers;
-    *step = (struct step){.op = op, .errand = {.servers = servers, .session = session}};
+    const zookeeper_backend *backend = hold->servers;
+    return backend->client;
+}
+
+/* False if the operation was cancelled. */
+static bool step_begin(zk_step *step, const dlock_hold *hold, operation *op, const char *verb,
+                       const char *path)
+{
+    const queue_state *state = hold->state;
+    zk_client *client = client_of(hold);
+    *step = (zk_step){.op = op, .calls = {.client = client, .session = state->node.session}};
     text_append(step->text, sizeof step->text, "%s %s", verb, path);
     bool go_on = operation_begin_step(op, step->text);
-    int64_t timeout_ms = op->timeout_ms > 0 ? op->timeout_ms : NEVER;
-    step->errand.deadline_ms = clock_ms() + min(timeout_ms, servers->call_timeout_ms);
+    step->calls.deadline_ms = clock_ms() + operation_timeout_ms(op, client->call_timeout_ms);
     return go_on;
 }
 
 /* DLOCK_LOST if the node or its session has gone. */
-static dlock_status step_end(step *step, int code, const char *reply)
+static dlock_status step_end(zk_step *step, int code, const char *reply)
 {
     operation *op = step->op;
-    const char *hosts = step->errand.servers->hosts;
+    const char *hosts = step->calls.client->hosts;
     operation_end_step(op, step->text, code == ZOK ? reply : zerror(code));
     if (code == ZOK)
         return DLOCK_OK;
@@ -46,114 +48,28 @@ static dlock_status step_end(step *step, int code, const char *reply)
     return DLOCK_UNAVAILABLE;
 }
 
-static zk_ticket *ticket_new(dlock_hold *hold)
-{
-    zk_servers *servers = hold->servers;
-    zk_ticket *ticket = malloc(sizeof *ticket);
-    if (ticket == NULL)
-        return NULL;
-    *ticket = (zk_ticket){.wakeup = &hold->op->wakeup, .remove_at_ms = NEVER};
-    char uuid[UUID_STR_LEN];
-    random_uuid(uuid);
-    snprintf(ticket->prefix, sizeof ticket->prefix, "_c_%s-%s", uuid, MARK);
-    snprintf(ticket->owner, sizeof ticket->owner, "%s", hold->owner);
-    zk_folder_of(hold->name, ticket->folder);
-    pthread_mutex_lock(&servers->mutex);
-    DL_APPEND(servers->tickets, ticket);
-    pthread_mutex_unlock(&servers->mutex);
-    return ticket;
-}
+/* Waiting */
 
-/* They are containers, which the server removes some time after their last child. */
-static int create_folders(zk_errand *errand, const char *folder)
+dlock_status queue_join(dlock_hold *hold)
 {
-    int code = zk_call(errand, ZK_CREATE_CONTAINER, folder);
-    if (code == ZNONODE) {
-        char top[ZK_FOLDER_SIZE];
-        snprintf(top, sizeof top, "%.*s", (int)(strrchr(folder, '/') - folder), folder);
-        code = zk_call(errand, ZK_CREATE_CONTAINER, top);
-    }
-    return code == ZNODEEXISTS ? ZOK : code;
-}
-
-/* Leaves ticket->node empty, with ZOK, if it is worth another try. */
-static int try_to_create(zk_errand *errand, zk_ticket *ticket)
-{
-    int code = zk_connect(errand); /* An outage must not leave a doubtful node for each claim. */
-    if (code != ZOK)
-        return code;
-    code = zk_call(errand, ZK_CREATE_IN_QUEUE, ZK_PATH(ticket->folder, ticket->prefix));
-    ticket->session = errand->session;
-    if (code == ZNONODE)
-        return create_folders(errand, ticket->folder);
-    if (code == ZOK)
-        memcpy(ticket->node, errand->reply.node, sizeof ticket->node);
-    if (code == ZCONNECTIONLOSS) { /* To create blindly again might queue us behind ourselves. */
-        code = zk_find(errand, ticket);
-        if (code == ZOK)
-            code = zk_call(errand, ZK_STAT, ZK_PATH(ticket->folder, ticket->node));
-    }
-    if (code != ZOK)
-        ticket->node[0] = '\0';
-    ticket->czxid = errand->reply.czxid;
-    return code == ZNONODE ? ZOK : code;
-}
-
-static int create(zk_errand *errand, zk_ticket *ticket)
-{
-    int code = ZOK;
-    while (code == ZOK && ticket->node[0] == '\0') {
-        code = clock_ms() < errand->deadline_ms ? try_to_create(errand, ticket) : ZOPERATIONTIMEOUT;
-        if (code == ZSESSIONEXPIRED) { /* There is no place to lose yet. */
-            ticket->session = errand->session = 0;
-            code = ZOK;
-        }
-    }
-    return code;
-}
-
-dlock_status queue_join(dlock_hold *hold, zk_ticket **joined)
-{
-    zk_ticket *ticket = *joined = ticket_new(hold);
-    if (ticket == NULL) {
+    queue_state *state = hold->state;
+    queue_node *node = &state->node;
+    queue_node_init(node, hold->name);
+    state->ahead.wakeup = &hold->op->wakeup;
+    state->removal = node_removal_new(hold->servers);
+    if (state->removal == NULL) {
         OPERATION_FAIL(hold->op, FAILURE_NOT_SENT, "out of memory");
         return DLOCK_UNAVAILABLE;
     }
-    step step;
-    if (!step_begin(&step, hold, hold->op, 0, "create", ZK_PATH(ticket->folder, ticket->prefix)))
+    zk_step step;
+    if (!step_begin(&step, hold, hold->op, "create", ZK_PATH(node->folder, node->prefix)))
         return DLOCK_UNAVAILABLE;
-    int code = create(&step.errand, ticket);
-    ticket->unanswered = code != ZOK;
-    return step_end(&step, code, code == ZOK ? ticket->node + strlen(ticket->prefix) : "");
+    int code = queue_node_create(&step.calls, node);
+    state->call_failed = code != ZOK;
+    return step_end(&step, code, code == ZOK ? node->name + strlen(node->prefix) : "");
 }
 
-/* What follows the last "lock-", or else the whole name. */
-static const char *rank(const char *node)
-{
-    for (const char *mark; (mark = strstr(node, MARK)) != NULL;)
-        node = mark + strlen(MARK);
-    return node;
-}
-
-/* How many are ahead, or -1 if the ticket's own node is not among them. */
-static int find_ahead(zk_servers *servers, zk_ticket *ticket, const struct String_vector *nodes)
-{
-    const char *mine = rank(ticket->node), *ahead = "";
-    int count = 0;
-    bool present = false;
-    for (int i = 0; i < nodes->count; i++) {
-        const char *node = nodes->data[i];
-        present |= strcmp(node, ticket->node) == 0;
-        if (strcmp(rank(node), mine) < 0 && (count++ == 0 || strcmp(rank(node), rank(ahead)) > 0))
-            ahead = node;
-    }
-    pthread_mutex_lock(&servers->mutex);
-    snprintf(ticket->ahead, sizeof ticket->ahead, "%s", ahead);
-    pthread_mutex_unlock(&servers->mutex);
-    return present ? count : -1;
-}
-
-static dlock_status lost_its_place(dlock_hold *hold)
+static dlock_status report_node_gone(dlock_hold *hold)
 {
     OPERATION_FAIL(
         hold->op, FAILURE_NOT_SENT,
@@ -161,99 +77,95 @@ static dlock_status lost_its_place(dlock_hold *hold)
     return DLOCK_UNAVAILABLE;
 }
 
-dlock_status queue_look(dlock_hold *hold, zk_ticket *ticket)
+dlock_status queue_check_first(dlock_hold *hold)
 {
-    step step;
-    if (!step_begin(&step, hold, hold->op, ticket->session, "ls", ticket->folder))
+    queue_state *state = hold->state;
+    zk_step step;
+    if (!step_begin(&step, hold, hold->op, "ls", state->node.folder))
         return DLOCK_UNAVAILABLE;
-    int code = zk_call(&step.errand, ZK_CHILDREN, ticket->folder);
-    int ahead = find_ahead(hold->servers, ticket, &step.errand.reply.children);
-    deallocate_String_vector(&step.errand.reply.children);
-    if (strlen(ticket->ahead) == ZK_NODE_SIZE - 1) /* A stranger's node, too long to watch. */
-        code = ZBADARGUMENTS;
+    zk_result result = zk_call(&step.calls, ZK_CHILDREN, state->node.folder);
+    char nearest[ZK_NODE_SIZE];
+    int ahead = queue_node_count_ahead(&state->node, &result.reply.children, nearest);
+    deallocate_String_vector(&result.reply.children);
+    zk_watcher_set(client_of(hold), &state->ahead, nearest);
+    if (strlen(nearest) == ZK_NODE_SIZE - 1) /* Another program's node, whose name did not fit. */
+        result.code = ZBADARGUMENTS;
+    else if (result.code == ZOK && ahead < 0)
+        result.code = ZNONODE;
 
-    char reply[DECIMAL_SIZE + 8];
-    snprintf(reply, sizeof reply, "%d ahead", ahead);
-    dlock_status status =
-        step_end(&step, code == ZOK && ahead < 0 ? ZNONODE : code, ahead == 0 ? "first" : reply);
-    ticket->unanswered = status != DLOCK_OK;
+    dlock_status status = step_end(
+        &step, result.code, ahead == 0 ? "first" : JOINED(STEP_SIZE, DECIMAL(ahead), " ahead"));
+    state->call_failed = status != DLOCK_OK;
     if (status == DLOCK_LOST)
-        return lost_its_place(hold);
+        return report_node_gone(hold);
     return status == DLOCK_OK && ahead > 0 ? DLOCK_BUSY : status;
 }
 
-dlock_status queue_watch_ahead(dlock_hold *hold, zk_ticket *ticket)
+dlock_status queue_watch_ahead(dlock_hold *hold)
 {
-    const char *path = ZK_PATH(ticket->folder, ticket->ahead);
-    step step;
-    if (!step_begin(&step, hold, hold->op, ticket->session, "watch", path))
+    queue_state *state = hold->state;
+    const char *path = ZK_PATH(state->node.folder, state->ahead.node);
+    zk_step step;
+    if (!step_begin(&step, hold, hold->op, "watch", path))
         return DLOCK_UNAVAILABLE;
-    dlock_status status = step_end(&step, zk_call(&step.errand, ZK_WATCH, path), "watching");
-    ticket->unanswered = status == DLOCK_UNAVAILABLE;
-    if (status == DLOCK_LOST) /* If it is the session that has gone, the next look finds out. */
+    dlock_status status = step_end(&step, zk_call(&step.calls, ZK_WATCH, path).code, "watching");
+    state->call_failed = status == DLOCK_UNAVAILABLE;
+    if (status == DLOCK_LOST) /* If it was our session that ended, queue_check_first will say so. */
         return DLOCK_OK;
     return status == DLOCK_OK ? DLOCK_BUSY : status;
 }
 
-/* With the mutex held. NULL once the lease has ended. */
-static zk_ticket *ticket_of(const dlock_hold *hold)
+/* The lease */
+
+/* Whoever takes the removal must see to it that the node goes. NULL if it has been taken. */
+static node_removal *take_removal(const dlock_hold *hold, int64_t if_lease_ends_by_ms)
 {
-    const zk_servers *servers = hold->servers;
-    zk_ticket *each = servers->tickets;
-    while (each != NULL && strcmp(each->owner, hold->owner) != 0)
-        each = each->next;
-    return each;
+    zookeeper_backend *backend = hold->servers;
+    queue_state *state = hold->state;
+    pthread_mutex_lock(&backend->mutex);
+    node_removal *removal = state->lease_ends_at_ms <= if_lease_ends_by_ms ? state->removal : NULL;
+    if (removal != NULL)
+        state->removal = NULL;
+    pthread_mutex_unlock(&backend->mutex);
+    return removal;
 }
 
-/* A held ticket may be freed at any time by the keeper, so its holder works from a copy. */
-static zk_ticket copy_ticket(const dlock_hold *hold)
+/* Makes the lease last until `until_ms` at least, and returns its end. NEVER if it has ended. */
+static int64_t extend_lease(const dlock_hold *hold, int64_t until_ms)
 {
-    zk_servers *servers = hold->servers;
-    pthread_mutex_lock(&servers->mutex);
-    const zk_ticket *ticket = ticket_of(hold);
-    zk_ticket copy = ticket != NULL ? *ticket : (zk_ticket){0};
-    pthread_mutex_unlock(&servers->mutex);
-    return copy;
+    zookeeper_backend *backend = hold->servers;
+    queue_state *state = hold->state;
+    pthread_mutex_lock(&backend->mutex);
+    state->lease_ends_at_ms = max(state->lease_ends_at_ms, until_ms);
+    int64_t ends_at_ms = state->removal != NULL ? state->lease_ends_at_ms : NEVER;
+    pthread_mutex_unlock(&backend->mutex);
+    return ends_at_ms;
 }
 
-/* False if the lease has ended already. */
-static bool extend_lease(const dlock_hold *hold)
+static bool lease_has_ended(const dlock_hold *hold)
 {
-    zk_servers *servers = hold->servers;
-    pthread_mutex_lock(&servers->mutex);
-    zk_ticket *ticket = ticket_of(hold);
-    if (ticket != NULL)
-        zk_remove_at(servers, ticket, clock_ms() + hold->lease_ms);
-    pthread_mutex_unlock(&servers->mutex);
-    return ticket != NULL;
+    return extend_lease(hold, 0) == NEVER;
 }
 
-static void drop_ticket(const dlock_hold *hold, bool node_may_remain)
+static int64_t on_lease_timer(void *context)
 {
-    zk_servers *servers = hold->servers;
-    pthread_mutex_lock(&servers->mutex);
-    zk_ticket *ticket = ticket_of(hold);
-    if (ticket != NULL && node_may_remain) {
-        ticket->owner[0] = '\0';
-        zk_remove_at(servers, ticket, 0);
-    } else if (ticket != NULL) {
-        DL_DELETE(servers->tickets, ticket);
-        free(ticket);
-    }
-    pthread_mutex_unlock(&servers->mutex);
+    const dlock_hold *hold = context;
+    const queue_state *state = hold->state;
+    node_removal *removal = take_removal(hold, clock_ms());
+    if (removal != NULL)
+        node_removal_start(removal, &state->node);
+    return extend_lease(hold, 0);
 }
 
-/* A lease cannot promise more than the session, whose timeout the server may have cut. */
-static dlock_status start_lease(dlock_hold *hold, const zk_ticket *ticket)
+/* A lease cannot be longer than the session, and the server may have shortened the session. */
+static dlock_status start_lease(dlock_hold *hold)
 {
-    zk_servers *servers = hold->servers;
-    pthread_mutex_lock(&servers->mutex);
-    bool lives = zk_session_lives(servers, ticket->session);
-    int64_t session_ms = lives ? servers->session->timeout_ms : 0;
-    pthread_mutex_unlock(&servers->mutex);
-    if (!lives)
-        return lost_its_place(hold);
-    if (hold->lease_ms > session_ms && !hold->renewal.renews) {
+    zookeeper_backend *backend = hold->servers;
+    queue_state *state = hold->state;
+    int64_t session_ms = zk_session_timeout_ms(backend->client, state->node.session);
+    if (session_ms == 0)
+        return report_node_gone(hold);
+    if (hold->lease_ms > session_ms && !hold->is_renewed) {
         OPERATION_FAIL(
             hold->op, FAILURE_NOT_SENT,
             "a lease of %s ms without renewal is longer than the ZooKeeper session's %s ms",
@@ -261,61 +173,85 @@ static dlock_status start_lease(dlock_hold *hold, const zk_ticket *ticket)
         return DLOCK_INVALID;
     }
     hold->lease_ms = min(hold->lease_ms, session_ms);
-    extend_lease(hold);
+    state->lease_timer = (timer){.run = on_lease_timer, .context = hold};
+    scheduler_add(&backend->cleaner, &state->lease_timer,
+                  extend_lease(hold, clock_ms() + hold->lease_ms));
     return DLOCK_OK;
 }
 
-dlock_status queue_settle(dlock_hold *hold, zk_ticket *ticket, dlock_status status)
+dlock_status queue_finish(dlock_hold *hold, dlock_status status)
 {
+    queue_state *state = hold->state;
+    zk_watcher_remove(client_of(hold), &state->ahead);
     if (status == DLOCK_OK)
-        status = start_lease(hold, ticket);
-    if (status == DLOCK_OK || ticket == NULL)
+        status = start_lease(hold);
+    if (status == DLOCK_OK)
         return status;
-    if (ticket->session == 0 || ticket->unanswered)
-        drop_ticket(hold, ticket->session != 0);
-    else
+
+    if (state->node.session == 0) {
+        free(take_removal(hold, NEVER));
+    } else if (state->call_failed) {
+        node_removal_start(take_removal(hold, NEVER), &state->node);
+    } else {
+        saved_failure why;
+        operation_save_failure(hold->op, &why);
         queue_leave(hold);
+        operation_restore_failure(hold->op, &why);
+    }
     return status;
 }
 
-int64_t queue_czxid(const dlock_hold *hold)
+/* Holding */
+
+int64_t queue_creation_number(const dlock_hold *hold)
 {
-    return copy_ticket(hold).czxid;
+    const queue_state *state = hold->state;
+    return state->node.czxid;
 }
 
-dlock_status queue_renew(const dlock_hold *hold, operation *renewer)
+dlock_status queue_renew(const dlock_hold *hold, operation *renewal)
 {
-    zk_ticket ticket = copy_ticket(hold);
-    if (ticket.session == 0)
+    const queue_state *state = hold->state;
+    if (lease_has_ended(hold))
         return DLOCK_LOST;
-    const char *path = ZK_PATH(ticket.folder, ticket.node);
-    step step;
-    if (!step_begin(&step, hold, renewer, ticket.session, "check", path))
+    const char *path = ZK_PATH(state->node.folder, state->node.name);
+    zk_step step;
+    if (!step_begin(&step, hold, renewal, "check", path))
         return DLOCK_UNAVAILABLE;
-    dlock_status status = step_end(&step, zk_call(&step.errand, ZK_CHECK, path), "OK");
-    return status == DLOCK_OK && !extend_lease(hold) ? DLOCK_LOST : status;
+    dlock_status status = step_end(&step, zk_call(&step.calls, ZK_CHECK, path).code, "OK");
+    if (status == DLOCK_OK && extend_lease(hold, clock_ms() + hold->lease_ms) == NEVER)
+        return DLOCK_LOST;
+    return status;
 }
 
 dlock_status queue_set_depth(dlock_hold *hold)
 {
-    zk_servers *servers = hold->servers;
-    pthread_mutex_lock(&servers->mutex);
-    const zk_ticket *ticket = ticket_of(hold);
-    bool held = ticket != NULL && zk_session_lives(servers, ticket->session);
-    pthread_mutex_unlock(&servers->mutex);
-    return held && clock_ms() < hold->renewal.good_until_ms ? DLOCK_OK : DLOCK_LOST;
+    const queue_state *state = hold->state;
+    bool has_session = zk_session_timeout_ms(client_of(hold), state->node.session) > 0;
+    return has_session && !lease_has_ended(hold) ? DLOCK_OK : DLOCK_LOST;
+}
+
+static dlock_status delete_node(dlock_hold *hold)
+{
+    const queue_state *state = hold->state;
+    const char *path = ZK_PATH(state->node.folder, state->node.name);
+    zk_step step;
+    step_begin(&step, hold, hold->op, "delete", path); /* Even a cancelled operation must delete. */
+    zk_result result = zk_call(&step.calls, ZK_DELETE, path);
+    /* After a resend, "no node" means that the first delete worked. */
+    return step_end(&step, result.code == ZNONODE && result.resent ? ZOK : result.code, "OK");
 }
 
 dlock_status queue_leave(dlock_hold *hold)
 {
-    zk_ticket ticket = copy_ticket(hold);
-    if (ticket.session == 0)
-        return DLOCK_LOST;
-    const char *path = ZK_PATH(ticket.folder, ticket.node);
-    step step;
-    step_begin(&step, hold, hold->op, ticket.session, "delete", path); /* Even if abandoned. */
-    int code = zk_call(&step.errand, ZK_DELETE, path);
-    dlock_status status = step_end(&step, code == ZNONODE && step.errand.resent ? ZOK : code, "OK");
-    drop_ticket(hold, status == DLOCK_UNAVAILABLE);
+    zookeeper_backend *backend = hold->servers;
+    queue_state *state = hold->state;
+    dlock_status status = lease_has_ended(hold) ? DLOCK_LOST : delete_node(hold);
+    scheduler_cancel(&backend->cleaner, &state->lease_timer);
+    node_removal *removal = take_removal(hold, NEVER);
+    if (removal != NULL && status == DLOCK_UNAVAILABLE)
+        node_removal_start(removal, &state->node);
+    else
+        free(removal);
     return status;
 }

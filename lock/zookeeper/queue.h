@@ -1,29 +1,38 @@
-/* What the ZooKeeper locks are written with: a queue of nodes, laid out as Curator's
- * InterProcessMutex lays it out. Each of these is one step at most, and ends within the timeout. */
+/* What the ZooKeeper locks are written with: a queue of nodes, one for each contender.
+ * Each function here is one step at most, and ends within the client's timeout. */
 #pragma once
 
-#include "lock/kind.h"
+#include "lock/zookeeper/backend.h"
 
-enum { ZK_SESSION_MS = 30000 };
+/* The hold->state of those locks. */
+typedef struct {
+    queue_node node;
+    zk_watcher ahead; /* On the node just ahead of ours. */
+    bool call_failed; /* The latest one, so the server may not answer a delete either. */
 
-extern const backend zookeeper_backend;
+    /* A node has no lease of its own, so this timer deletes it when the hold's lease ends. */
+    timer lease_timer;
+    int64_t lease_ends_at_ms;
+    node_removal *removal; /* NULL once the node has been given up. */
+} queue_state;
 
-typedef struct zk_ticket zk_ticket;
+/* Creates the hold's node at the end of the queue. Whatever it returns, end with queue_finish. */
+dlock_status queue_join(dlock_hold *hold);
+/* DLOCK_OK if the node is first. DLOCK_BUSY if another is ahead. DLOCK_UNAVAILABLE if it has gone.
+ */
+dlock_status queue_check_first(dlock_hold *hold);
+/* DLOCK_BUSY: the operation is woken when the node just ahead goes. DLOCK_OK: it has gone already.
+ */
+dlock_status queue_watch_ahead(dlock_hold *hold);
+/* Ends the acquire. If `status` is DLOCK_OK it starts the lease, and otherwise it leaves the queue.
+ */
+dlock_status queue_finish(dlock_hold *hold, dlock_status status);
 
-/* Creates the hold's node at the end of the queue. Whatever it returns, end with queue_settle. */
-dlock_status queue_join(dlock_hold *hold, zk_ticket **joined);
-/* DLOCK_BUSY while another node is ahead. DLOCK_UNAVAILABLE if the hold's own has gone. */
-dlock_status queue_look(dlock_hold *hold, zk_ticket *ticket);
-/* DLOCK_BUSY: the caller's bell will ring when the node just ahead goes. DLOCK_OK: it has gone. */
-dlock_status queue_watch_ahead(dlock_hold *hold, zk_ticket *ticket);
-/* Starts the lease if `status` is DLOCK_OK, and otherwise leaves the queue. Returns the outcome. */
-dlock_status queue_settle(dlock_hold *hold, zk_ticket *ticket, dlock_status status);
-
-/* The number of the transaction that created the hold's node. 0 if the lease has ended. */
-int64_t queue_czxid(const dlock_hold *hold);
+/* The number of the ZooKeeper transaction that created the hold's node. */
+int64_t queue_creation_number(const dlock_hold *hold);
 /* Asks whether the node is still there, and if so extends the lease. */
-dlock_status queue_renew(const dlock_hold *hold, operation *renewer);
+dlock_status queue_renew(const dlock_hold *hold, operation *renewal);
 /* ZooKeeper is not told the depth, so this only says whether the lock is still held. */
 dlock_status queue_set_depth(dlock_hold *hold);
-/* Deletes the node. If that fails, it is tried again for as long as the session lives. */
+/* Deletes the node. If that fails, it is tried again in the background while the session lasts. */
 dlock_status queue_leave(dlock_hold *hold);

@@ -1,49 +1,106 @@
 #include "service/redis/account.h"
 
-#include <string.h>
+#include "lock/redis/backend.h"
+#include "service/store.h"
 
-const char *const OUTCOME_NAMES[] = {
-    [OUTCOME_OK] = "ok",
-    [OUTCOME_REPLAYED] = "replayed",
-    [OUTCOME_KEY_REUSED] = "key_reused",
-    [OUTCOME_NO_BUDGET] = "no_budget",
-    [OUTCOME_INSUFFICIENT] = "insufficient",
-    [OUTCOME_BUSY] = "busy",
-    [OUTCOME_LOCK_LOST] = "lock_lost",
-    [OUTCOME_BAD_BALANCE] = "bad_balance",
-    [OUTCOME_UNAVAILABLE] = "unavailable",
-    [OUTCOME_UNKNOWN] = "unknown",
-};
+#include <stdlib.h>
 
-outcome outcome_of_failure(const operation *op)
+void *store_open(dlock_client *locks)
 {
-    if (redis_refused_with(op, "WRONGTYPE"))
-        return OUTCOME_BAD_BALANCE;
-    bool may_have_written = op->phase == PHASE_WRITE && op->failure == FAILURE_UNKNOWN;
-    return may_have_written ? OUTCOME_UNKNOWN : OUTCOME_UNAVAILABLE;
+    const redis_backend *backend = client_servers(locks, backend_find("redis"));
+    return backend->client;
 }
 
-outcome outcome_if_confirmed(operation *op, outcome written)
+bool store_is_ready(const service *service, operation *op)
 {
-    if (!op->unconfirmed)
-        return written;
-    EXPLAIN(op->error, "Too few replicas confirmed it (--min-replicas)");
+    return redis_run(service->store, op, ARGV("PING"));
+}
+
+const char *account_record_key(char text[RECORD_KEY_SIZE], const claim *claim)
+{
+    return text_join(text, RECORD_KEY_SIZE, ARGV("claim:{", claim->kmcode, "}:", claim->key));
+}
+
+outcome account_check_confirmed(operation *op, const redis_result *result, outcome outcome)
+{
+    if (!result->unconfirmed)
+        return outcome;
+    OPERATION_FAIL(op, FAILURE_UNCONFIRMED, "Too few replicas confirmed it (--min-replicas)");
     return OUTCOME_UNKNOWN;
 }
 
-outcome account_eval(const service *service, operation *op, const redis_script *script,
-                     string_list keys, string_list arguments)
+static outcome outcome_of(operation *op, const redis_call *call, const redis_result *result)
 {
-    const redisReply *reply = redis_eval(service->redis, op, script, keys, arguments);
+    const redisReply *reply = result->reply;
     if (reply == NULL)
-        return outcome_of_failure(op);
+        return result->error == REDIS_WRONGTYPE ? OUTCOME_BAD_BALANCE : OUTCOME_UNAVAILABLE;
+    if (call->script == NULL)
+        return OUTCOME_OK;
     for (outcome each = 0; each < OUTCOME_COUNT && reply->elements > 0; each++) {
-        if (strcmp(reply->element[0]->str, OUTCOME_NAMES[each]) != 0)
-            continue;
-        bool promises =
-            each == OUTCOME_REPLAYED || (each == OUTCOME_OK && op->phase == PHASE_WRITE);
-        return promises ? outcome_if_confirmed(op, each) : each;
+        /* A replay tells the client that it has been paid, so the replicas must have the record. */
+        if (strcmp(reply->element[0]->str, OUTCOME_NAMES[each]) == 0)
+            return each == OUTCOME_REPLAYED ? account_check_confirmed(op, result, each) : each;
     }
-    OPERATION_FAIL(op, FAILURE_UNKNOWN, "Redis gave an unexpected answer to %s", script->name);
-    return outcome_of_failure(op);
+    OPERATION_FAIL(op, FAILURE_UNKNOWN, "Redis gave an unexpected answer to %s",
+                   call->script->name);
+    return OUTCOME_UNAVAILABLE;
+}
+
+outcome account_read(const service *service, operation *op, const redis_call *call,
+                     redis_result *result)
+{
+    *result = redis_send(service->store, op, call);
+    return outcome_of(op, call, result);
+}
+
+outcome account_write(const service *service, operation *op, redis_call call, redis_result *result)
+{
+    call.confirm = true;
+    *result = redis_send(service->store, op, &call);
+    outcome outcome = outcome_of(op, &call, result);
+    if (op->failure == FAILURE_UNKNOWN)
+        return OUTCOME_UNKNOWN;
+    return outcome == OUTCOME_OK ? account_check_confirmed(op, result, outcome) : outcome;
+}
+
+void claim_take_record(claim *claim, redisReply *const *record)
+{
+    approval *earlier = &claim->earlier;
+    earlier->jine = strtoll(record[0]->str, NULL, 10);
+    text_copy(earlier->id, sizeof earlier->id, record[1]->str);
+    earlier->balance = strtoll(record[2]->str, NULL, 10);
+    text_copy(earlier->variant, sizeof earlier->variant, record[3]->str);
+    text_copy(earlier->node, sizeof earlier->node, record[4]->str);
+}
+
+static outcome run_for_claim(claim *claim, const redis_script *script, string_list arguments,
+                             bool writes)
+{
+    const char *kmcode = claim->kmcode;
+    bool keyed = claim->key[0] != '\0';
+    char record_key[RECORD_KEY_SIZE];
+    redis_call call = {.script = script,
+                       .keys = KEYS(kmcode, TOTALS_KEY(kmcode), LEDGER_KEY(kmcode),
+                                    keyed ? account_record_key(record_key, claim) : NULL),
+                       .arguments = arguments,
+                       .confirm = keyed}; /* Even a read may then end in a replay. */
+    redis_result result;
+    outcome outcome = writes ? account_write(claim->service, &claim->op, call, &result)
+                             : account_read(claim->service, &claim->op, &call, &result);
+    if (outcome == OUTCOME_OK || outcome == OUTCOME_INSUFFICIENT)
+        claim->balance = result.reply->element[1]->integer;
+    else if (outcome == OUTCOME_REPLAYED || outcome == OUTCOME_KEY_REUSED)
+        claim_take_record(claim, result.reply->element + 1);
+    redis_result_free(&result);
+    return outcome;
+}
+
+outcome claim_run_read(claim *claim, const redis_script *script, string_list arguments)
+{
+    return run_for_claim(claim, script, arguments, false);
+}
+
+outcome claim_run_write(claim *claim, const redis_script *script, string_list arguments)
+{
+    return run_for_claim(claim, script, arguments, true);
 }

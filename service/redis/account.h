@@ -1,26 +1,32 @@
-/* What an account is in Redis. docs/storage.md describes the format. */
+/* An account in Redis: its keys, and calls on them. docs/storage.md describes the format. */
 #pragma once
 
-#include "service/service.h"
+#include "clients/redis/client.h"
+#include "service/claim.h"
 
 enum { KEY_SIZE = MAX_KMCODE_BYTES + 16, RECORD_KEY_SIZE = KEY_SIZE + IDEMPOTENCY_KEY_SIZE };
 
-/* Each lives until the end of the enclosing block. The balance is at the kmcode itself. */
-#define ACCOUNT_KEY(size, ...) text_join((char[size]){0}, size, ARGV(__VA_ARGS__))
-#define LOCK_KEY(kmcode) ACCOUNT_KEY(KEY_SIZE, "lock:", kmcode)
-#define BUDGET_KEY(kmcode) ACCOUNT_KEY(KEY_SIZE, "budget:{", kmcode, "}")
-#define LEDGER_KEY(kmcode) ACCOUNT_KEY(KEY_SIZE, "ledger:{", kmcode, "}")
-#define RECORD_KEY_PARTS(kmcode, key) ARGV("claim:{", kmcode, "}:", key)
-#define RECORD_KEY(kmcode, key)                                                                    \
-    text_join((char[RECORD_KEY_SIZE]){0}, RECORD_KEY_SIZE, RECORD_KEY_PARTS(kmcode, key))
-#define ACCOUNT_KEYS(kmcode) ARGV(kmcode, BUDGET_KEY(kmcode), LEDGER_KEY(kmcode))
+/* The balance is stored under the kmcode itself. These live until the end of the enclosing block.
+ */
+#define TOTALS_KEY(kmcode) JOINED(KEY_SIZE, "budget:{", kmcode, "}")
+#define LEDGER_KEY(kmcode) JOINED(KEY_SIZE, "ledger:{", kmcode, "}")
+#define ACCOUNT_KEYS(kmcode) KEYS(kmcode, TOTALS_KEY(kmcode), LEDGER_KEY(kmcode))
+/* Where the approval of a claim with an Idempotency-Key is kept. */
+const char *account_record_key(char text[RECORD_KEY_SIZE], const claim *claim);
 
-/* Runs a script from service/redis/lua/. Each answers a list that starts with an outcome's name,
- * and on OUTCOME_OK the rest is in caller->reply. */
-outcome account_eval(const service *service, operation *op, const redis_script *script,
-                     string_list keys, string_list arguments);
+/* These send a call, and say what its result means for the money. A script answers with a list that
+ * starts with the name of an outcome. Free *result, whatever the outcome. */
+outcome account_read(const service *service, operation *op, const redis_call *call,
+                     redis_result *result);
+outcome account_write(const service *service, operation *op, redis_call call, redis_result *result);
 
-/* `written`, or OUTCOME_UNKNOWN if a failover could still undo the caller's last command. */
-outcome outcome_if_confirmed(operation *op, outcome written);
-/* What the caller's failed command means for the money. */
-outcome outcome_of_failure(const operation *op);
+/* `outcome`, or OUTCOME_UNKNOWN if a failover could still undo the call. */
+outcome account_check_confirmed(operation *op, const redis_result *result, outcome outcome);
+
+/* These run a debit's script on the claim's account and record. They keep the balance that it
+ * answers with in claim->balance, or the approval of a key that was paid before in claim->earlier.
+ */
+outcome claim_run_read(claim *claim, const redis_script *script, string_list arguments);
+outcome claim_run_write(claim *claim, const redis_script *script, string_list arguments);
+/* Fills in claim->earlier from the five fields of a record. */
+void claim_take_record(claim *claim, redisReply *const *record);

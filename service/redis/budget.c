@@ -1,34 +1,43 @@
-#include "service/budget.h"
-
+/* Sets and reads an account's budget. */
 #include "service/redis/account.h"
+#include "service/store.h"
 
 extern const redis_script script_budget_put, script_budget_get;
 
-static outcome run(const service *service, operation *op, const redis_script *script,
-                   const char *kmcode, string_list arguments, budget *budget)
+/* The reply is {'ok', balance, paid, granted}. It has no `granted` if the balance was set by hand.
+ */
+static void read_totals(const redisReply *reply, budget *budget)
 {
-    outcome outcome = account_eval(service, op, script, ACCOUNT_KEYS(kmcode), arguments);
-    if (outcome != OUTCOME_OK)
-        return outcome;
-    const redisReply *reply = op->reply;
     budget->balance = reply->element[1]->integer;
     budget->paid = reply->element[2]->integer;
     budget->set_by_hand = reply->elements < 4;
     budget->granted = budget->set_by_hand ? 0 : reply->element[3]->integer;
-    budget->overspent = budget->paid > budget->granted ? budget->paid - budget->granted : 0;
+    budget->overspent = max(budget->paid - budget->granted, 0);
     budget->lost = budget->paid - (budget->granted - budget->balance);
-    return OUTCOME_OK;
 }
 
-outcome budget_put(const service *service, operation *op, const char *kmcode, int64_t granted,
-                   budget *budget)
+outcome store_put_budget(const service *service, operation *op, const char *kmcode, int64_t granted,
+                         budget *budget)
 {
-    op->phase = PHASE_WRITE;
-    return run(service, op, &script_budget_put, kmcode, ARGV(DECIMAL(granted)), budget);
+    redis_call call = {.script = &script_budget_put,
+                       .keys = ACCOUNT_KEYS(kmcode),
+                       .arguments = ARGV(DECIMAL(granted))};
+    redis_result result;
+    outcome outcome = account_write(service, op, call, &result);
+    if (outcome == OUTCOME_OK)
+        read_totals(result.reply, budget);
+    redis_result_free(&result);
+    return outcome;
 }
 
-outcome budget_get(const service *service, operation *op, const char *kmcode, budget *budget)
+outcome store_get_budget(const service *service, operation *op, const char *kmcode, budget *budget)
 {
-    op->phase = PHASE_READ;
-    return run(service, op, &script_budget_get, kmcode, ARGV(NULL), budget);
+    redis_call call = {
+        .script = &script_budget_get, .keys = ACCOUNT_KEYS(kmcode), .arguments = ARGV(NULL)};
+    redis_result result;
+    outcome outcome = account_read(service, op, &call, &result);
+    if (outcome == OUTCOME_OK)
+        read_totals(result.reply, budget);
+    redis_result_free(&result);
+    return outcome;
 }

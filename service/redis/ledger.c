@@ -1,34 +1,11 @@
-#include "service/ledger.h"
-
+/* Reads the ledger, which is a Redis stream. */
 #include "service/redis/account.h"
+#include "service/store.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 extern const redis_script script_ledger_page;
-
-bool cursor_parse(const char *text, cursor *cursor)
-{
-    char at_ms[DECIMAL_SIZE];
-    int length = (int)strcspn(text, "-");
-    return text[length] == '-' &&
-           snprintf(at_ms, sizeof at_ms, "%.*s", length, text) < DECIMAL_SIZE &&
-           text_to_whole(at_ms, NEVER, &cursor->at_ms) &&
-           text_to_whole(text + length + 1, NEVER, &cursor->sequence);
-}
-
-outcome ledger_read(const service *service, operation *op, const char *kmcode, cursor after,
-                    int64_t most, size_t *count)
-{
-    char first[2 * DECIMAL_SIZE];
-    snprintf(first, sizeof first, "%s-%s", DECIMAL(after.at_ms), DECIMAL(after.sequence + 1));
-    op->phase = PHASE_READ;
-    outcome outcome = account_eval(service, op, &script_ledger_page, ACCOUNT_KEYS(kmcode),
-                                   ARGV(first, DECIMAL(most)));
-    *count = outcome == OUTCOME_OK ? op->reply->element[1]->elements : 0;
-    return outcome;
-}
 
 static const char *value_of(const redisReply *fields, const char *name, const char *absent)
 {
@@ -39,9 +16,8 @@ static const char *value_of(const redisReply *fields, const char *name, const ch
     return absent;
 }
 
-payment ledger_payment(const operation *op, size_t index)
+static payment read_payment(const redisReply *entry)
 {
-    const redisReply *entry = op->reply->element[1]->element[index];
     const redisReply *fields = entry->element[1];
     payment payment = {
         .id = value_of(fields, "id", ""),
@@ -53,4 +29,35 @@ payment ledger_payment(const operation *op, size_t index)
     };
     cursor_parse(entry->element[0]->str, &payment.cursor);
     return payment;
+}
+
+outcome store_read_ledger(const service *service, operation *op, const char *kmcode, cursor after,
+                          int64_t limit, ledger_page *page)
+{
+    const char *first =
+        JOINED(2 * DECIMAL_SIZE, DECIMAL(after.at_ms), "-", DECIMAL(after.sequence + 1));
+    redis_call call = {.script = &script_ledger_page,
+                       .keys = ACCOUNT_KEYS(kmcode),
+                       .arguments = ARGV(first, DECIMAL(limit))};
+    redis_result result;
+    outcome outcome = account_read(service, op, &call, &result);
+    *page = (ledger_page){.reply = result.reply};
+    if (outcome != OUTCOME_OK)
+        return outcome;
+
+    const redisReply *entries = result.reply->element[1];
+    page->payments = calloc(entries->elements + 1, sizeof *page->payments);
+    if (page->payments == NULL) {
+        OPERATION_FAIL(op, FAILURE_NOT_SENT, "out of memory");
+        return OUTCOME_UNAVAILABLE;
+    }
+    for (; page->count < entries->elements; page->count++)
+        page->payments[page->count] = read_payment(entries->element[page->count]);
+    return OUTCOME_OK;
+}
+
+void store_free_ledger_page(ledger_page *page)
+{
+    free(page->payments);
+    freeReplyObject(page->reply);
 }

@@ -129,21 +129,20 @@ void cluster_begin_move(cluster *cluster, const char *key, shard *to)
 static void move_keys(const process *source, const process *target, const char *slot)
 {
     redis_client *redis = ask_connect(source);
-    operation lister = {0}, mover = {0};
-    for (const redisReply *keys; (keys = redis_command(redis, &lister,
-                                                       ARGV("CLUSTER", "GETKEYSINSLOT", slot,
-                                                            DECIMAL(KEYS_PER_MOVE)))) != NULL &&
-                                 keys->elements > 0;) {
+    operation op = {0};
+    for (size_t moved = 1; moved > 0;) {
+        redis_result keys = redis_command(
+            redis, &op, ARGV("CLUSTER", "GETKEYSINSLOT", slot, DECIMAL(KEYS_PER_MOVE)));
+        moved = keys.reply != NULL ? keys.reply->elements : 0;
         const char *command[MIGRATE_WORDS + KEYS_PER_MOVE + 1] = {
             "MIGRATE", "127.0.0.1", DECIMAL(target->port), "", "0", DECIMAL(LAB_TIMEOUT_MS),
             "KEYS"};
-        for (size_t i = 0; i < keys->elements; i++)
-            command[MIGRATE_WORDS + i] = keys->element[i]->str;
-        if (redis_command(redis, &mover, command) == NULL)
-            harness_fail("%s", mover.error);
+        for (size_t i = 0; i < moved; i++)
+            command[MIGRATE_WORDS + i] = keys.reply->element[i]->str;
+        if (moved > 0 && !redis_run(redis, &op, command))
+            harness_fail("%s", op.error);
+        redis_result_free(&keys);
     }
-    caller_close(&lister);
-    caller_close(&mover);
     redis_close(redis);
 }
 

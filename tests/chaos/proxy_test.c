@@ -12,11 +12,8 @@ static int set_up(void **state)
 {
     redis_set_up(state);
     between = proxy_open(test_redis.port);
-    char error[MESSAGE_SIZE];
-    proxied = redis_open(&(redis_options){.url = URL("redis://127.0.0.1:%d", proxy_port(between)),
-                                          .timeout_ms = TIMEOUT_MS},
-                         error);
-    return redis_command(proxied, &test_op, ARGV("SET", "n", "0")) == NULL;
+    proxied = ask_connect_url(URL("redis://127.0.0.1:%d", proxy_port(between)));
+    return !redis_run(proxied, &test_op, ARGV("SET", "n", "0"));
 }
 
 static int tear_down(void **state)
@@ -30,16 +27,18 @@ static int tear_down(void **state)
 static int64_t count_up(int64_t timeout_ms)
 {
     test_op.timeout_ms = timeout_ms;
-    const redisReply *reply = redis_command(proxied, &test_op, ARGV("INCR", "n"));
-    assert_int_equal(test_op.failure, reply != NULL ? FAILURE_NONE : FAILURE_UNKNOWN);
-    return reply != NULL ? reply->integer : 0;
+    redis_result result = redis_command(proxied, &test_op, ARGV("INCR", "n"));
+    assert_int_equal(test_op.failure, result.reply != NULL ? FAILURE_NONE : FAILURE_UNKNOWN);
+    int64_t count = result.reply != NULL ? result.reply->integer : 0;
+    redis_result_free(&result);
+    return count;
 }
 
 static void a_dropped_reply_is_unknown_and_its_command_ran_once(void **state)
 {
     (void)state;
     proxy_arm(between, (proxy_fault){PROXY_DROP_REPLY, .containing = "INCR", .skip = 1});
-    assert_non_null(redis_command(proxied, &test_op, ARGV("PING")));
+    assert_true(redis_run(proxied, &test_op, ARGV("PING")));
     assert_int_equal(count_up(TIMEOUT_MS), 1);
     assert_false(proxy_has_struck(between));
     assert_int_equal(count_up(TIMEOUT_MS), 0);

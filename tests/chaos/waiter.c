@@ -8,7 +8,7 @@ static atomic_bool granted;
 dlock_hold *take_watchdog(const char *name, operation *op)
 {
     dlock_hold *hold = NULL;
-    hold_acquire(test_client, kind_find("watchdog"), name,
+    acquire_hold(test_client, kind_find("watchdog"), name,
                  &(dlock_options){.wait_ms = DLOCK_FOREVER}, op, &hold);
     return hold;
 }
@@ -20,7 +20,6 @@ static void *wait_and_release(void *name)
     if (hold == NULL)
         printf("# the waiter gave up: %s\n", op.error);
     granted = hold != NULL && hold_release(hold, &op) == DLOCK_OK;
-    caller_close(&op);
     return NULL;
 }
 

@@ -48,11 +48,15 @@ static void commands_scripts_and_transactions_follow_ask_and_moved(void **state)
     shard *to = cluster_other_shard(&servers, "n");
     cluster_begin_move(&servers, "n", to);
     assert_string_equal(ASK("INCR", "n"), "1");
-    assert_int_equal(redis_eval(test_client->redis, &test_op, &add, ARGV("n"), ARGV(NULL))->integer,
-                     2);
+    redis_call script = {.script = &add, .keys = KEYS("n"), .arguments = ARGV(NULL)};
+    redis_result result = redis_send(test_redis_client(), &test_op, &script);
+    assert_int_equal(result.reply->integer, 2);
+    redis_result_free(&result);
     string_list increment = ARGV("INCR", "n");
-    assert_non_null(redis_transaction(test_client->redis, &test_op,
-                                      (string_list[]){increment, increment, NULL}));
+    redis_call twice = {.transaction = (string_list[]){increment, increment, NULL}};
+    result = redis_send(test_redis_client(), &test_op, &twice);
+    assert_non_null(result.reply);
+    redis_result_free(&result);
     cluster_finish_move(&servers, "n", to);
     assert_string_equal(ASK("INCR", "n"), "5");
     assert_string_equal(ASK_REDIS(to->pair.master, "GET", "n"), "5");

@@ -11,19 +11,22 @@ typedef struct {
 static void *count_up(void *argument)
 {
     worker *worker = argument;
-    redis_client *redis = test_client->redis;
+    redis_client *redis = test_redis_client();
     operation op = {0};
     string_list add = ARGV("INCRBY", DECIMAL(worker->key), DECIMAL(worker->key));
     for (int64_t count = 0; count < (int64_t)ROUNDS * 3; count += 3) {
-        const redisReply *reply = redis_command(redis, &op, add);
-        bool right = reply != NULL && reply->integer == (count + 1) * worker->key;
-        reply = redis_transaction(redis, &op, (string_list[]){add, add, NULL});
-        right &= reply != NULL && reply->elements == 2 &&
-                 reply->element[1]->integer == (count + 3) * worker->key;
-        redis_command(redis, &op, ARGV("LLEN", add[1]));
-        worker->right_replies += right && redis_refused_with(&op, "WRONGTYPE");
+        redis_result one = redis_command(redis, &op, add);
+        redis_result two =
+            redis_send(redis, &op, &(redis_call){.transaction = (string_list[]){add, add, NULL}});
+        redis_result refused = redis_command(redis, &op, ARGV("LLEN", add[1]));
+        worker->right_replies += one.reply != NULL &&
+                                 one.reply->integer == (count + 1) * worker->key &&
+                                 two.reply != NULL && two.reply->elements == 2 &&
+                                 two.reply->element[1]->integer == (count + 3) * worker->key &&
+                                 refused.error == REDIS_WRONGTYPE;
+        redis_result_free(&one);
+        redis_result_free(&two);
     }
-    caller_close(&op);
     return NULL;
 }
 
@@ -49,7 +52,7 @@ static void a_dead_server_means_not_sent_and_a_restart_goes_unseen(void **state)
     process_restart(&test_redis);
     assert_string_equal(ASK("PING"), "PONG");
     process_kill(&test_redis);
-    assert_null(redis_command(test_client->redis, &test_op, ARGV("INCR", "n")));
+    assert_false(redis_run(test_redis_client(), &test_op, ARGV("INCR", "n")));
     assert_int_equal(test_op.failure, FAILURE_NOT_SENT);
 }
 
@@ -59,7 +62,7 @@ static void a_timeout_means_unknown_and_its_late_reply_goes_to_nobody(void **sta
     assert_string_equal(ASK("PING"), "PONG");
     process_freeze(&test_redis);
     test_op.timeout_ms = 20;
-    assert_null(redis_command(test_client->redis, &test_op, ARGV("INCR", "n")));
+    assert_false(redis_run(test_redis_client(), &test_op, ARGV("INCR", "n")));
     assert_int_equal(test_op.failure, FAILURE_UNKNOWN);
     process_thaw(&test_redis);
     assert_string_equal(ASK("ECHO", "mine"), "mine");

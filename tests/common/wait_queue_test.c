@@ -1,6 +1,7 @@
+#include "common/wait_queue.h"
 #include "tests/support.h"
 
-static void the_front_passes_on_in_order_and_rings(void **state)
+static void the_front_passes_on_in_order_and_is_woken(void **state)
 {
     (void)state;
     wait_queues table;
@@ -25,7 +26,7 @@ static void the_front_passes_on_in_order_and_rings(void **state)
     wait_queues_close(&table);
 }
 
-static void each_name_has_its_own_line_and_limit(void **state)
+static void each_name_has_its_own_queue_and_limit(void **state)
 {
     (void)state;
     wait_queues table;
@@ -45,8 +46,8 @@ static void each_name_has_its_own_line_and_limit(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_front_passes_on_in_order_and_rings),
-        cmocka_unit_test(each_name_has_its_own_line_and_limit),
+        cmocka_unit_test(the_front_passes_on_in_order_and_is_woken),
+        cmocka_unit_test(each_name_has_its_own_queue_and_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

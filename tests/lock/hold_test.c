@@ -1,10 +1,14 @@
 #include "tests/support.h"
 
+/* A second copy of the local lock, whose private map this file can see. */
+#define dlock_local local_copy
+#include "lock/kinds/02-local.c" /* NOLINT(bugprone-suspicious-include) */
+
 enum { THREADS = 8, TURNS = 15 };
 
 static dlock_status try_lock(const char *kind, dlock_hold **hold)
 {
-    return hold_acquire(test_client, kind_find(kind), "door", &(dlock_options){0}, &test_op, hold);
+    return acquire_hold(test_client, kind_find(kind), "door", &(dlock_options){0}, &test_op, hold);
 }
 
 static void reentry_counts_up_and_only_the_last_release_frees(void **state)
@@ -53,30 +57,36 @@ static void *take_turns(void *kind)
     dlock_options options = {.wait_ms = TIMEOUT_MS};
     dlock_hold *hold = NULL;
     for (int i = 0; i < TURNS; i++) {
-        if (hold_acquire(test_client, kind, "door", &options, &op, &hold) != DLOCK_OK)
+        if (acquire_hold(test_client, kind, "door", &options, &op, &hold) != DLOCK_OK)
             break;
         bool alone = ++inside == 1;
-        redis_command(test_client->redis, &op, ARGV("PING"));
+        redis_run(test_redis_client(), &op, ARGV("PING"));
         turns_alone += --inside == 0 && alone;
         hold_release(hold, &op);
     }
-    caller_close(&op);
     return NULL;
 }
 
 static void locks_that_wait_let_everyone_in_one_at_a_time(void **state)
 {
     (void)state;
-    for (string_list kind = ARGV("local", "noexpiry", "lua", "watchdog", "fenced"); *kind; kind++) {
+    const dlock_kind *kinds[] = {&local_copy,
+                                 kind_find("local"),
+                                 kind_find("noexpiry"),
+                                 kind_find("lua"),
+                                 kind_find("watchdog"),
+                                 kind_find("fenced"),
+                                 NULL};
+    for (const dlock_kind **kind = kinds; *kind != NULL; kind++) {
         pthread_t threads[THREADS];
         turns_alone = 0;
         for (int i = 0; i < THREADS; i++)
-            assert_true(thread_start(&threads[i], take_turns, (void *)kind_find(*kind)));
+            assert_true(thread_start(&threads[i], take_turns, (void *)*kind));
         for (int i = 0; i < THREADS; i++)
             pthread_join(threads[i], NULL);
         assert_int_equal(turns_alone, THREADS * TURNS);
     }
-    assert_null(test_client->local_locks.queues);
+    assert_null(map);
 }
 
 int main(void)

@@ -80,7 +80,8 @@ static void a_lost_hold_stays_lost_though_redis_still_has_it(void **state)
     dlock_hold *hold = hold_counting_losses((dlock_options){.owner = owner, .lease_ms = ROOMY_MS});
     assert_string_equal(ASK("PERSIST", "door"), "1");
     assert_eventually(dlock_hold_check(hold) == DLOCK_LOST);
-    assert_false(lease_extend(hold, NEVER)); /* As the late answer to a renewal would. */
+    assert_false(
+        lease_extend(&hold->tracker->lease, NEVER)); /* As the late answer to a renewal would. */
     assert_fails(door_try((dlock_options){.owner = owner}), DLOCK_LOST, "its lease ran out");
     assert_lost_once(hold, "its lease ran out");
     assert_false(door_key_exists());

@@ -6,7 +6,7 @@ static dlock_hold *hold_door(int64_t client_lease_ms, int64_t explicit_lease_ms)
 {
     reopen_client((dlock_client_options){.timeout_ms = TIMEOUT_MS, .lease_ms = client_lease_ms});
     dlock_hold *hold = NULL;
-    assert_int_equal(hold_acquire(test_client, kind_find("watchdog"), "door",
+    assert_int_equal(acquire_hold(test_client, kind_find("watchdog"), "door",
                                   &(dlock_options){.lease_ms = explicit_lease_ms}, &test_op, &hold),
                      DLOCK_OK);
     return hold;
@@ -27,7 +27,7 @@ static void renewal_goes_on_after_the_connection_drops(void **state)
         assert_string_equal(ASK("CLIENT", "KILL", "TYPE", "normal"), "1");
     }
     assert_int_equal(hold_release(hold, &test_op), DLOCK_OK);
-    assert_null(test_client->renewer.list);
+    assert_null(test_client->renewer.queue);
 }
 
 static void an_explicit_lease_is_never_renewed(void **state)
@@ -43,7 +43,7 @@ static void a_stranger_s_key_is_not_renewed_and_the_holder_is_told(void **state)
     (void)state;
     dlock_hold *hold = hold_door(SHORT_LEASE_MS, 0);
     ASK("SET", "door", "stranger");
-    assert_eventually(hold->renewal.good_until_ms == 0);
+    assert_eventually(hold->tracker->lease.good_until_ms == 0);
     assert_string_equal(ASK("PTTL", "door"), "-1");
     assert_int_equal(hold_release(hold, &test_op), DLOCK_LOST);
 }
@@ -53,7 +53,7 @@ static void a_lease_without_an_answer_ends_by_the_holder_s_own_clock(void **stat
     (void)state;
     dlock_hold *hold = hold_door(SHORT_LEASE_MS, 0);
     process_freeze(&test_redis);
-    assert_eventually(hold->renewal.good_until_ms == 0);
+    assert_eventually(hold->tracker->lease.good_until_ms == 0);
     process_thaw(&test_redis);
     hold_release(hold, &test_op);
 }
@@ -76,7 +76,7 @@ static void an_acquire_that_timed_out_but_ran_is_cleaned_up(void **state)
     process_freeze(&test_redis);
     test_op.timeout_ms = 20;
     dlock_hold *hold = NULL;
-    assert_int_equal(hold_acquire(test_client, kind_find("fenced"), "door", &(dlock_options){0},
+    assert_int_equal(acquire_hold(test_client, kind_find("fenced"), "door", &(dlock_options){0},
                                   &test_op, &hold),
                      DLOCK_UNAVAILABLE);
     process_thaw(&test_redis);

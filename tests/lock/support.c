@@ -64,11 +64,12 @@ long redis_calls_of(const char *command)
 {
     char label[64];
     snprintf(label, sizeof label, "cmdstat_%s:calls=", command);
-    const redisReply *reply =
-        redis_command(test_client->redis, &test_op, ARGV("INFO", "commandstats"));
-    assert_non_null(reply);
-    const char *line = strstr(reply->str, label);
-    return line != NULL ? strtol(line + strlen(label), NULL, 10) : 0;
+    redis_result stats = redis_command(test_redis_client(), &test_op, ARGV("INFO", "commandstats"));
+    assert_non_null(stats.reply);
+    const char *line = strstr(stats.reply->str, label);
+    long calls = line != NULL ? strtol(line + strlen(label), NULL, 10) : 0;
+    redis_result_free(&stats);
+    return calls;
 }
 
 void count_loss(dlock_hold *hold, void *count)

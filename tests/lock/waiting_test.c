@@ -83,7 +83,10 @@ static void a_release_while_the_subscription_is_broken_is_not_missed(void **stat
     assert_eventually(door_has_subscriber());
     string_list release_unheard[] = {ARGV("CLIENT", "KILL", "TYPE", "pubsub"), ARGV("DEL", "door"),
                                      NULL};
-    assert_non_null(redis_transaction(test_client->redis, &test_op, release_unheard));
+    redis_result result =
+        redis_send(test_redis_client(), &test_op, &(redis_call){.transaction = release_unheard});
+    assert_non_null(result.reply);
+    redis_result_free(&result);
     door_waiter_finish(&waiter);
     assert_int_equal(dlock_hold_release(hold), DLOCK_LOST);
 }

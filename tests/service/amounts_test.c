@@ -1,8 +1,8 @@
 /* Properties of amounts, on random cases from a fixed seed. */
 #include "api/fields.h"
 #include "api/json.h"
-#include "service/budget.h"
-#include "service/ledger.h"
+#include "service/reimburse.h"
+#include "service/store.h"
 #include "service/variants.h"
 #include "tests/support.h"
 
@@ -129,35 +129,35 @@ static void assert_pays_exactly(const claim *wanted, int64_t balance)
     claim first = *wanted;
     assert_int_equal(reimburse(&first), left >= 0 ? OUTCOME_OK : OUTCOME_INSUFFICIENT);
     assert_int_equal(first.balance, left >= 0 ? left : balance);
-    caller_close(&first.op);
     assert_prints_exactly(first.balance);
 
     budget budget;
-    assert_int_equal(budget_get(wanted->service, &test_op, wanted->kmcode, &budget), OUTCOME_OK);
+    assert_int_equal(store_get_budget(wanted->service, &test_op, wanted->kmcode, &budget),
+                     OUTCOME_OK);
     assert_int_equal(budget.balance, first.balance);
     assert_int_equal(budget.paid, balance - first.balance);
     if (left < 0)
         return;
 
-    size_t count = 0;
-    ledger_read(wanted->service, &test_op, wanted->kmcode, (cursor){0}, 2, &count);
-    assert_int_equal(count, 1);
-    assert_int_equal(ledger_payment(&test_op, 0).jine, wanted->jine);
-    assert_int_equal(ledger_payment(&test_op, 0).balance, left);
+    ledger_page page;
+    store_read_ledger(wanted->service, &test_op, wanted->kmcode, (cursor){0}, 2, &page);
+    assert_int_equal(page.count, 1);
+    assert_int_equal(page.payments[0].jine, wanted->jine);
+    assert_int_equal(page.payments[0].balance, left);
+    store_free_ledger_page(&page);
     if (wanted->key[0] == '\0')
         return;
 
     claim again = *wanted;
     assert_int_equal(reimburse(&again), OUTCOME_REPLAYED);
     assert_int_equal(again.earlier.balance, left);
-    caller_close(&again.op);
 }
 
 /* Lua counts in doubles and prints 14 digits, and a balance may have 15. */
 static void every_debit_is_exact_at_any_size(void **state)
 {
     (void)state;
-    service service = {.locks = test_client, .redis = test_client->redis, .node = "test"};
+    service service = {.locks = test_client, .store = store_open(test_client), .node = "test"};
     for (string_list name = ARGV("none", "fenced", "atomic"); *name != NULL; name++) {
         claim claim = {.service = &service, .id = "id"};
         claim.variant = variant_find(*name, (char[MESSAGE_SIZE]){0});

@@ -182,10 +182,12 @@ lease_is_at_most() { between "$(redis pttl lock:7310)" 1 "$1"; }
     step c
     step c
     contains "$BODY" '"reply":"taken'
-    finish_claim b
     eventually redis_says "$CHANNEL 2" pubsub numsub "$CHANNEL"
     step c
-    json_is '.events[-1].reply' 'taken 2'
+    finish_claim b
+    step c
+    json_is '.events[-1].step' 'let another process go first'
+    redis_says 0 exists lock:7310
     step c
     json_is '.events[-1].reply' 'granted 2'
 }

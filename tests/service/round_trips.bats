@@ -15,21 +15,19 @@ reads() { redis info stats | sed -n 's/^total_reads_processed:\([0-9]*\).*/\1/p'
 round_trips() {
     local before
     claim "$1" 6602 1 # Loads the scripts.
-    claim "$1" 6602 1
     before=$(reads)
     for _ in {1..10}; do claim "$1" 6602 1 "${@:2}"; done
     echo $((($(reads) - before) / 10))
 }
 
-@test "steps share round trips, but not for the weak locks or under an observer" {
-    same "$(round_trips watchdog)" 2
-    same "$(round_trips fenced)" 3
-    same "$(round_trips batched)" 3
-    same "$(round_trips lua)" 4
-    same "$(round_trips watchdog --header 'Lab-Trace: a')" 4
+@test "each step is one round trip, whether or not the lab observes it" {
+    for variant in lua watchdog fenced batched; do
+        same "$(round_trips "$variant")" 4
+        same "$(round_trips "$variant" --header 'Lab-Trace: a')" 4
+    done
 }
 
-@test "a read that rode behind a failed try is not used" {
+@test "a waiter reads the balance only once it has the lock" {
     claim watchdog 6602 1
     claim watchdog 6602 1
     park_claim write holder watchdog 6602 999998
@@ -39,6 +37,19 @@ round_trips() {
     finish_claim holder
     await_process "$waiter"
     contains "$(<"$SCRATCH/waiter")" insufficient
+}
+
+@test "after SCRIPT FLUSH a write comes before its release, even if another node loaded the release" {
+    claim fenced 6602 1
+    park_claim write holder fenced 6602 1
+    redis script flush
+    redis script load "$(<"$ROOT/lock/kinds/hash_release.lua")"$'\n'
+    start_monitor
+    finish_claim holder
+    stop_monitor
+    answered 200 approved
+    same "$(grep -c ' PUBLISH ' <<<"$COMMANDS")" 1
+    contains "$(tail -n 1 <<<"$COMMANDS")" ' PUBLISH '
 }
 
 @test "a write whose script must be loaded still comes before its release" {

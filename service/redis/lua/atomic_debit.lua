@@ -15,4 +15,4 @@ if balance < tonumber(jine) then
     return {'insufficient', balance}
 end
 
-return {'ok', pay(balance, read_books(), id, jine, variant, node)}
+return {'ok', pay(balance, read_totals(), id, jine, variant, node)}

@@ -3,7 +3,7 @@
 --include fence.lua
 -- The outcome, the balance, and for each record's key its approval or an empty list.
 local balance, problem = read_balance()
-local answer = {problem or (sign(unpack(ARGV)) and 'ok' or 'lock_lost'), balance or 0}
+local answer = {problem or (become_owner(unpack(ARGV)) and 'ok' or 'lock_lost'), balance or 0}
 
 for i = 4, #KEYS do
     local record = read_record(KEYS[i])

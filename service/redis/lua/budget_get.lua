@@ -5,8 +5,8 @@ if problem then
     return {problem}
 end
 
-local books = redis.call('HMGET', budget_key, 'granted', 'paid')
-local granted, paid = tonumber(books[1]), tonumber(books[2]) or 0
+local totals = redis.call('HMGET', totals_key, 'granted', 'paid')
+local granted, paid = tonumber(totals[1]), tonumber(totals[2]) or 0
 
 local function balance_last_written()
     local entry = paid > 0 and redis.call('XREVRANGE', ledger_key, '+', '-', 'COUNT', '1')[1]

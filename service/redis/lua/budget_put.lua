@@ -7,6 +7,6 @@ if problem == 'bad_balance' then
 end
 
 -- Without an owner, a fenced claim that read the old balance cannot write.
-redis.call('HSET', budget_key, 'granted', granted, 'paid', '0', 'owner', '')
+redis.call('HSET', totals_key, 'granted', granted, 'paid', '0', 'owner', '')
 redis.call('SET', balance_key, granted)
 return {'ok', tonumber(granted), 0, tonumber(granted)}

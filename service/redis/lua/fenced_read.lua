@@ -11,7 +11,7 @@ local balance, problem = read_balance()
 if problem then
     return {problem}
 end
-if not sign(me, kind, token, lease_ms) then
+if not become_owner(me, kind, token, lease_ms) then
     return {'lock_lost'}
 end
 return {'ok', balance}

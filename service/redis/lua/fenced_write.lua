@@ -7,10 +7,10 @@ local earlier = earlier_payment(KEYS[4], jine)
 if earlier then
     return earlier
 end
-local books = read_books()
-if books.owner ~= me then
+local totals = read_totals()
+if totals.owner ~= me then
     return {'lock_lost'}
 end
 
--- As in the plain debit, this does not look at the balance again. The fence is all the difference.
-return {'ok', pay(balance_read, books, id, jine, variant, node)}
+-- Like the plain debit, this does not read the balance again. Only the owner check above differs.
+return {'ok', pay(balance_read, totals, id, jine, variant, node)}

@@ -12,9 +12,9 @@ static void lists_as_people_type_them_name_the_same_servers(void **state)
         "a:1,REDIS://p%2cw@b:2/4,[::1]:3,",
     };
     for (size_t i = 0; i < COUNT(lists); i++) {
-        addresses parsed;
+        redlock_addresses parsed;
         char error[MESSAGE_SIZE];
-        assert_true(addresses_parse(lists[i], &parsed, error));
+        assert_true(redlock_addresses_parse(lists[i], &parsed, error));
         assert_int_equal(parsed.count, 3);
         assert_string_equal(ADDRESS_TEXT(&parsed.each[0].address), "a:1");
         assert_string_equal(ADDRESS_TEXT(&parsed.each[1].address), "b:2");
@@ -47,9 +47,9 @@ static void a_bad_list_is_explained_without_its_password(void **state)
         {"a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p", "15 servers at most"},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
-        addresses parsed;
+        redlock_addresses parsed;
         char error[MESSAGE_SIZE];
-        assert_false(addresses_parse(cases[i][0], &parsed, error));
+        assert_false(redlock_addresses_parse(cases[i][0], &parsed, error));
         assert_contains(error, cases[i][1]);
         assert_null(strstr(error, "secret"));
     }

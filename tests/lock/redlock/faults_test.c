@@ -25,11 +25,9 @@ static int set_up(void **state)
     redis_set_up(state);
     urls[0] = '\0';
     for (int i = 0; i < VOTERS; i++) {
-        char error[MESSAGE_SIZE];
         voters[i] = (process){0};
         process_start_redis(&voters[i], ARGV(NULL));
-        direct[i] =
-            redis_open(&(redis_options){.url = voters[i].url, .timeout_ms = TIMEOUT_MS}, error);
+        direct[i] = ask_connect(&voters[i]);
         proxies[i] = proxy_open(voters[i].port);
         text_append(urls, sizeof urls, "127.0.0.1:%d,", proxy_port(proxies[i]));
     }
@@ -53,9 +51,10 @@ static const char *ask_voter(int voter, string_list command)
 {
     static char text[STEP_TEXT_SIZE];
     operation op = {0};
-    assert_non_null(redis_command(direct[voter], &op, command));
-    call_describe_result(&op, text);
-    caller_close(&op);
+    redis_result result = redis_command(direct[voter], &op, command);
+    assert_non_null(result.reply);
+    redis_result_describe(&result, &op, text);
+    redis_result_free(&result);
     return text;
 }
 
@@ -73,7 +72,7 @@ static long sets_seen(int voter)
 
 static dlock_status try_door(dlock_options options, dlock_hold **hold)
 {
-    return hold_acquire(test_client, kind_find("redlock"), "door", &options, &test_op, hold);
+    return acquire_hold(test_client, kind_find("redlock"), "door", &options, &test_op, hold);
 }
 
 static dlock_hold *hold_door(void)
@@ -131,7 +130,7 @@ static void validity_is_the_lease_less_the_time_taken_and_the_drift(void **state
     (void)state;
     process_freeze(&voters[2]); /* The round lasts for as long as it waits for this one. */
     dlock_hold *hold = hold_door();
-    int64_t left_ms = hold->renewal.good_until_ms - clock_ms();
+    int64_t left_ms = hold->tracker->lease.good_until_ms - clock_ms();
     assert_in_range(left_ms, ENDLESS_LEASE_MS - 6002 - TIMEOUT_MS, ENDLESS_LEASE_MS - 6002 - 500);
     assert_int_equal(hold_release(hold, &test_op), DLOCK_OK);
 
@@ -182,8 +181,8 @@ static void a_majority_keeps_renewing(void **state)
     dlock_hold *hold = hold_door();
     process_freeze(&voters[1]);
     int64_t first_end_ms = clock_ms() + ROOMY_LEASE_MS;
-    assert_eventually(clock_ms() > first_end_ms && hold->renewal.good_until_ms > clock_ms());
-    assert_true(hold->renewal.good_until_ms <= clock_ms() + ROOMY_LEASE_MS - hold->drift_ms);
+    assert_eventually(clock_ms() > first_end_ms && hold->tracker->lease.good_until_ms > clock_ms());
+    assert_true(hold->tracker->lease.good_until_ms <= clock_ms() + ROOMY_LEASE_MS - hold->drift_ms);
     assert_true(has_key(0) && has_key(2));
     assert_int_equal(hold_release(hold, &test_op), DLOCK_OK);
 }
@@ -195,7 +194,7 @@ static void a_hold_is_lost_with_its_majority_and_spares_the_stranger(void **stat
     dlock_hold *hold = hold_door();
     for (int i = 1; i < VOTERS; i++)
         ASK_VOTER(i, "SET", "door", "stranger");
-    assert_eventually(hold->renewal.good_until_ms == 0);
+    assert_eventually(hold->tracker->lease.good_until_ms == 0);
     assert_int_equal(hold_reenter(hold, &test_op), DLOCK_LOST);
     assert_int_equal(hold_release(hold, &test_op), DLOCK_LOST);
     assert_false(has_key(0));
@@ -209,7 +208,7 @@ static void a_hold_that_no_majority_renews_ends_by_its_own_clock(void **state)
     dlock_hold *hold = hold_door();
     process_freeze(&voters[0]);
     process_kill(&voters[1]);
-    assert_eventually(hold->renewal.good_until_ms == 0);
+    assert_eventually(hold->tracker->lease.good_until_ms == 0);
     assert_int_not_equal(hold_release(hold, &test_op), DLOCK_OK);
 }
 

@@ -145,7 +145,7 @@ static void a_holder_that_is_cut_off_learns_of_its_loss(void **state)
     assert_int_equal(contend(&holder), DLOCK_OK);
     proxy_stall(link_to_it);
     assert_int_equal(contend(&next), DLOCK_OK);
-    assert_true(clock_ms() >= holder.hold->renewal.good_until_ms);
+    assert_true(clock_ms() >= holder.hold->tracker->lease.good_until_ms);
     assert_true(next.hold->token > holder.hold->token);
 
     proxy_resume(link_to_it);

@@ -169,7 +169,7 @@ static void a_hold_is_renewed_until_its_node_is_deleted(void **state)
     assert_eventually(client->meter.renewals > 3);
     assert_int_equal(count_nodes(), 1);
     znodes_delete(test_znodes, nodes[0].path);
-    assert_eventually(holder.hold->renewal.good_until_ms == 0);
+    assert_eventually(holder.hold->tracker->lease.good_until_ms == 0);
     assert_int_equal(contender_release(&holder), DLOCK_LOST);
     client_close(client);
 }
@@ -189,8 +189,12 @@ static void an_address_is_read_as_typed_or_refused(void **state)
                              URL("%s %s", url, url), "127.0.0.1:0", "127.0.0.1:65536");
     for (; *wrong != NULL; wrong++) {
         char error[MESSAGE_SIZE];
-        assert_null(client_open(
-            &(dlock_client_options){.redis = test_redis.url, .zookeeper = *wrong}, error));
+        dlock_client *refused;
+        assert_int_equal(
+            client_open(&(dlock_client_options){.redis = test_redis.url, .zookeeper = *wrong},
+                        &refused, error),
+            DLOCK_INVALID);
+        assert_null(refused);
         assert_contains(error, "is not HOST:PORT");
     }
 }

@@ -31,12 +31,12 @@ int zookeeper_tear_down(void **state)
 dlock_client *zookeeper_client(const char *address, int64_t lease_ms, int64_t timeout_ms)
 {
     char error[MESSAGE_SIZE];
-    dlock_client *client = client_open(&(dlock_client_options){.redis = test_redis.url,
-                                                               .zookeeper = address,
-                                                               .lease_ms = lease_ms,
-                                                               .timeout_ms = timeout_ms},
-                                       error);
-    if (client == NULL)
+    dlock_client_options options = {.redis = test_redis.url,
+                                    .zookeeper = address,
+                                    .lease_ms = lease_ms,
+                                    .timeout_ms = timeout_ms};
+    dlock_client *client;
+    if (client_open(&options, &client, error) != DLOCK_OK)
         fail_msg("%s", error);
     return client;
 }
@@ -44,7 +44,7 @@ dlock_client *zookeeper_client(const char *address, int64_t lease_ms, int64_t ti
 dlock_status contend(contender *contender)
 {
     contender->status =
-        hold_acquire(contender->client, kind_find("zookeeper-fenced"), contender->name,
+        acquire_hold(contender->client, kind_find("zookeeper-fenced"), contender->name,
                      &contender->options, &contender->op, &contender->hold);
     contender->answered = true;
     return contender->status;

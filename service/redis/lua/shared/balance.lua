@@ -1,4 +1,4 @@
-local balance_key, budget_key, ledger_key = KEYS[1], KEYS[2], KEYS[3]
+local balance_key, totals_key, ledger_key = KEYS[1], KEYS[2], KEYS[3]
 
 -- The balance, or nil and why there is none. Lua counts exactly up to 15 digits.
 local function read_balance()

@@ -1,12 +1,12 @@
 local RECORD_SECONDS = '86400'
 
 -- Redis keeps the earlier writes of a script that fails, so read whatever could fail first.
-local function read_books()
-    local books = redis.call('HMGET', budget_key, 'paid', 'owner')
-    return {paid = tonumber(books[1]) or 0, owner = books[2]}
+local function read_totals()
+    local totals = redis.call('HMGET', totals_key, 'paid', 'owner')
+    return {paid = tonumber(totals[1]) or 0, owner = totals[2]}
 end
 
-local function enter_payment(left, id, jine, variant, node, record_key)
+local function add_to_ledger(left, id, jine, variant, node, record_key)
     local entry = {'id', id, 'jine', jine, 'balance', decimal(left), 'variant', variant, 'node', node}
     if not record_key then
         return redis.call('XADD', ledger_key, '*', unpack(entry))
@@ -17,15 +17,15 @@ local function enter_payment(left, id, jine, variant, node, record_key)
     redis.call('EXPIRE', record_key, RECORD_SECONDS)
 end
 
-local function close_books(left, paid)
+local function write_totals(left, paid)
     redis.call('SET', balance_key, decimal(left))
-    redis.call('HSET', budget_key, 'paid', decimal(paid), 'owner', '')
+    redis.call('HSET', totals_key, 'paid', decimal(paid), 'owner', '')
 end
 
-local function pay(balance, books, id, jine, variant, node)
+local function pay(balance, totals, id, jine, variant, node)
     local left = balance - jine
-    enter_payment(left, id, jine, variant, node, KEYS[4])
-    close_books(left, books.paid + jine)
+    add_to_ledger(left, id, jine, variant, node, KEYS[4])
+    write_totals(left, totals.paid + jine)
     return left
 end
 

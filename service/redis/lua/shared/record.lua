@@ -4,7 +4,7 @@ local function read_record(record_key)
     return record[1] and record or nil
 end
 
--- WAIT vouches only for its own connection's writes, so a replay makes one.
+-- WAIT confirms only what its own connection wrote. So a replay writes the record again.
 local function rewrite_record(record_key, record)
     redis.call('HSET', record_key, 'jine', record[1])
 end

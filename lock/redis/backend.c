@@ -1,0 +1,47 @@
+#include "lock/redis/backend.h"
+
+#include "lock/backend.h"
+
+#include <stdlib.h>
+
+redis_result redis_backend_send(const dlock_hold *hold, operation *op, const redis_call *call)
+{
+    const redis_backend *backend = hold->servers;
+    return redis_send(backend->client, op, call);
+}
+
+dlock_status redis_backend_check_confirmed(operation *op, const redis_result *result)
+{
+    if (!result->unconfirmed)
+        return DLOCK_OK;
+    OPERATION_FAIL(op, FAILURE_UNCONFIRMED, "too few replicas confirmed the lock");
+    return DLOCK_UNAVAILABLE;
+}
+
+static dlock_status open_backend(const backend_settings *settings, void **servers,
+                                 char error[MESSAGE_SIZE])
+{
+    redis_url url;
+    if (!redis_url_parse(settings->address, &url, error))
+        return DLOCK_INVALID;
+    redis_options options = {
+        .url = &url, .timeout_ms = settings->timeout_ms, .min_replicas = settings->min_replicas};
+    redis_backend *backend = malloc(sizeof *backend);
+    if (backend == NULL || (backend->client = redis_open(&options)) == NULL) {
+        free(backend);
+        return BACKEND_NO_RESOURCES(error);
+    }
+    wait_queues_init(&backend->waiters);
+    *servers = backend;
+    return DLOCK_OK;
+}
+
+static void close_backend(void *servers)
+{
+    redis_backend *backend = servers;
+    redis_close(backend->client);
+    wait_queues_close(&backend->waiters);
+    free(backend);
+}
+
+const backend_driver redis_driver = {.open = open_backend, .close = close_backend};

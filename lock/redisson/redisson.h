@@ -1,0 +1,30 @@
+/* The machinery behind the watchdog and fenced locks. It follows Redisson's layout in Redis, so
+ * that the two libraries can share a lock. */
+#pragma once
+
+#include "lock/kind.h"
+
+/* The hold->state of those kinds: what the latest failed try learnt. */
+typedef struct {
+    int64_t retry_in_ms;       /* When the holder's lease ends, if it is not renewed. */
+    bool held_by_this_process; /* The holder is another thread of this client. */
+} redisson_state;
+
+/* Runs an acquire script, and keeps the token if it answers with one. DLOCK_BUSY for "taken". */
+dlock_status redisson_try(dlock_hold *hold, const redis_script *script, string_list keys,
+                          string_list arguments);
+/* Repeats `attempt` whenever the lock is released or its lease ends, until the deadline.
+ * An attempt may be sent twice, so that must do no harm. */
+dlock_status redisson_retry_when_released(dlock_hold *hold, lock_attempt *attempt);
+/* Stores hold->depth, which is Redisson's count of re-entries. */
+dlock_status redisson_set_depth(dlock_hold *hold);
+
+/* Names that belong to a lock. Each lives until the end of the enclosing block. */
+#define RELEASE_CHANNEL(hold) REDISSON_NAME("redisson_lock__channel", (hold)->name)
+#define TOKEN_COUNTER(hold) REDISSON_NAME("redisson_lock_token", (hold)->name)
+/* PUBLISH, or SPUBLISH on a Cluster. */
+const char *redisson_publish_command(const dlock_hold *hold);
+
+enum { REDISSON_NAME_SIZE = DLOCK_NAME_SIZE + 32 };
+#define REDISSON_NAME(prefix, lock) redisson_name((char[REDISSON_NAME_SIZE]){0}, prefix, lock)
+const char *redisson_name(char text[REDISSON_NAME_SIZE], const char *prefix, const char *lock);

@@ -1,0 +1,26 @@
+/* What the library keeps about a hold, whatever its kind. Kinds never look in here. */
+#pragma once
+
+#include "common/scheduler.h"
+#include "lock/kind.h"
+#include "lock/lease.h"
+#include "lock/meter.h"
+
+typedef struct hold_tracker {
+    lease lease;
+    meter *meter;
+    int64_t granted_at_us;
+
+    scheduler *renewer;
+    timer renewal;
+    const observer *observer; /* Of the acquire. It is told of renewals too. */
+    atomic_bool releasing;    /* From then on, a renewal that finds no key is not a loss. */
+
+    scheduler *notifier;
+    timer loss_check;
+
+    /* Only for holds of the public API. */
+    dlock_client *client;
+    dlock_options options; /* Of the first acquire. */
+    dlock_hold *next_of_owner;
+} hold_tracker;

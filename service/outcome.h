@@ -1,0 +1,18 @@
+/* How a claim, or any other request about an account, ended. */
+#pragma once
+
+typedef enum {
+    OUTCOME_OK,
+    OUTCOME_REPLAYED,   /* Its Idempotency-Key has been paid already. */
+    OUTCOME_KEY_REUSED, /* The same, but for another amount. */
+    OUTCOME_NO_BUDGET,
+    OUTCOME_INSUFFICIENT,
+    OUTCOME_BUSY,
+    OUTCOME_LOCK_LOST,
+    OUTCOME_BAD_BALANCE,
+    OUTCOME_UNAVAILABLE, /* Nothing was paid. The operation's error says why. */
+    OUTCOME_UNKNOWN,     /* The write was sent, but not answered or not confirmed. */
+    OUTCOME_COUNT,
+} outcome;
+
+extern const char *const OUTCOME_NAMES[OUTCOME_COUNT];

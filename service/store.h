@@ -1,0 +1,29 @@
+/* What the service asks of the store that has the budgets. service/redis/ implements it. */
+#pragma once
+
+#include "service/batch.h"
+#include "service/budget.h"
+#include "service/ledger.h"
+
+/* The store shares the connections of the lock client, and lasts as long as that. */
+void *store_open(dlock_client *locks);
+/* Whether the store answers. If not, the operation's error says why. */
+bool store_is_ready(const service *service, operation *op);
+
+outcome store_put_budget(const service *service, operation *op, const char *kmcode, int64_t granted,
+                         budget *budget);
+outcome store_get_budget(const service *service, operation *op, const char *kmcode, budget *budget);
+
+/* Reads up to `limit` payments that come after `after`. Free the page, whatever the outcome. */
+outcome store_read_ledger(const service *service, operation *op, const char *kmcode, cursor after,
+                          int64_t limit, ledger_page *page);
+void store_free_ledger_page(ledger_page *page);
+
+/* The ways to take one claim's amount off a balance. */
+extern const debit debit_plain, debit_fenced, debit_atomic;
+
+/* The fenced read for a whole batch. It fills in batch->balance, and decides each member whose
+ * Idempotency-Key has been paid already. */
+outcome store_read_batch(batch *batch);
+/* The fenced write. It pays every member whose outcome is OUTCOME_OK. */
+outcome store_write_batch(batch *batch);
