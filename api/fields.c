@@ -1,3 +1,4 @@
+/* Reads `kmcode`, the account code, and `jine`, the amount, from a request. */
 #include "api/fields.h"
 
 #include "api/unicode.h"
@@ -6,7 +7,8 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { MAX_BARE_DIGITS = 15, MAX_EXPONENT = 999, FULL_WIDTH_OFFSET = 0xFEE0 };
+/* JSON tools keep only 15 digits of a number that is not in quotes. */
+enum { MAX_UNQUOTED_DIGITS = 15, MAX_EXPONENT = 999, FULL_WIDTH_OFFSET = 0xFEE0 };
 
 static const char DIGITS[] = "0123456789";
 
@@ -32,9 +34,11 @@ bool fields_read_kmcode(const field *field, char error[MESSAGE_SIZE])
         return FAIL(error, "kmcode, the account code, is missing");
     if (field->type == FIELD_OTHER)
         return FAIL(error, "kmcode must be a string, such as \"6602\"");
+    /* The sender's JSON tools may have changed a number such as 6602.10, 0101 or a very long one.
+     */
     size_t digits = strspn(text, DIGITS);
     if (field->type == FIELD_NUMBER &&
-        (text[digits] != '\0' || digits > MAX_BARE_DIGITS || (text[0] == '0' && digits > 1)))
+        (text[digits] != '\0' || digits > MAX_UNQUOTED_DIGITS || (text[0] == '0' && digits > 1)))
         return FAIL(error, "kmcode %s is ambiguous as a number. Quote it: \"%s\"", text, text);
     return fields_check_kmcode(text, error);
 }
@@ -73,11 +77,13 @@ static bool decimal_parse(const char *text, decimal *number)
     if (tolower((unsigned char)*rest) != 'e')
         return whole + places > 0 && *rest == '\0';
     int64_t power = 0;
-    bool good = text_to_whole(rest + 1 + (rest[1] == '+' || rest[1] == '-'), MAX_EXPONENT, &power);
+    bool has_sign = rest[1] == '+' || rest[1] == '-';
+    bool good = text_to_whole(has_sign ? rest + 2 : rest + 1, MAX_EXPONENT, &power);
     number->exponent += rest[1] == '-' ? -power : power;
     return good && whole + places > 0;
 }
 
+/* Zeroes at the end cancel a negative exponent. If one is still left, the number has a fraction. */
 static bool decimal_to_whole(decimal *number, int64_t *whole)
 {
     size_t length = strlen(number->digits);

@@ -4,6 +4,7 @@
 
 #include <time.h>
 
+/* As raw digits, because cJSON would print a large integer as 1e+15. */
 void json_add_whole(cJSON *object, const char *name, int64_t number)
 {
     cJSON_AddRawToObject(object, name, DECIMAL(number));
@@ -19,12 +20,14 @@ void json_add_time(cJSON *object, const char *name, int64_t unix_ms)
 {
     char text[64] = "";
     struct tm parts = {0};
-    gmtime_r(&(time_t){unix_ms / 1000}, &parts);
+    time_t seconds = unix_ms / 1000;
+    gmtime_r(&seconds, &parts);
     strftime(text, sizeof text, "%FT%T", &parts);
     text_append(text, sizeof text, ".%03dZ", (int)(unix_ms % 1000));
     cJSON_AddStringToObject(object, name, text);
 }
 
+/* It copies neither string, so both must last until the object is freed. */
 void json_add_text_reference(cJSON *object, const char *name, const char *text)
 {
     cJSON_AddItemToObjectCS(object, name, cJSON_CreateStringReference(text));

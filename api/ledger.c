@@ -22,7 +22,7 @@ static bool read_page(const request *request, cursor *after, int64_t *limit, cha
 
 static void add_cursor(cJSON *object, const char *name, cursor cursor)
 {
-    char text[2 * DECIMAL_SIZE];
+    char text[CURSOR_SIZE];
     snprintf(text, sizeof text, "%s-%s", DECIMAL(cursor.at_ms), DECIMAL(cursor.sequence));
     cJSON_AddStringToObject(object, name, text);
 }

@@ -1,5 +1,4 @@
-/* Writes a line of JSON to standard error for each request. Headers and queries are never logged.
- */
+/* Writes a line of JSON to standard error for each request. It never logs a header or a query. */
 #pragma once
 
 #include "api/request.h"

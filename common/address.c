@@ -13,13 +13,14 @@ static const char HOST_CHARACTERS[] =
 bool address_parse(const char *text, int default_port, net_address *address)
 {
     bool bracketed = *text == '[';
-    const char *host = text + bracketed;
+    const char *host = bracketed ? text + 1 : text;
     size_t length = strspn(host, bracketed ? "0123456789abcdefABCDEF:." : HOST_CHARACTERS);
     if (length == 0 || length >= sizeof address->host || (bracketed && host[length] != ']'))
         return false;
-    const char *rest = host + length + bracketed;
+    const char *rest = bracketed ? host + length + 1 : host + length;
     int64_t port = default_port;
-    if (*rest != '\0' && (*rest != ':' || !text_to_whole(rest + 1, UINT16_MAX, &port)))
+    bool valid = *rest == ':' ? text_to_whole(rest + 1, UINT16_MAX, &port) : *rest == '\0';
+    if (!valid)
         return false;
     snprintf(address->host, sizeof address->host, "%.*s", (int)length, host);
     address->port = (int)port;
@@ -28,7 +29,7 @@ bool address_parse(const char *text, int default_port, net_address *address)
 
 const char *address_text(char text[ADDRESS_TEXT_SIZE], const net_address *address)
 {
-    if (address->port == 0)
+    if (address->port == 0) /* The path of a Unix socket. */
         return address->host;
     snprintf(text, ADDRESS_TEXT_SIZE, strchr(address->host, ':') ? "[%s]:%d" : "%s:%d",
              address->host, address->port);

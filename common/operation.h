@@ -55,8 +55,7 @@ typedef struct {
 
 #define OPERATION_FAIL(op, kind, ...) ((op)->failure = (kind), EXPLAIN((op)->error, __VA_ARGS__))
 
-/* A failure that is put aside while a clean-up step runs, since it matters more than that step's.
- */
+/* A failure, put aside while a clean-up step runs, since it matters more than that step's. */
 typedef struct {
     failure failure;
     char error[MESSAGE_SIZE];

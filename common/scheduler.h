@@ -31,8 +31,7 @@ void scheduler_init(scheduler *scheduler);
 /* Ends the thread. Returns the timers that were still queued, as a list linked by `next`. */
 timer *scheduler_close(scheduler *scheduler);
 
-/* These two return false if the thread cannot be started. After the first, the second cannot fail.
- */
+/* False if the thread cannot be started. After the first, the second cannot fail. */
 bool scheduler_start(scheduler *scheduler);
 bool scheduler_add(scheduler *scheduler, timer *timer, int64_t due_ms);
 /* Makes the timer due now. Does nothing if it has ended, or was never added. */

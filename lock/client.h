@@ -19,7 +19,7 @@ struct dlock_client {
 };
 
 /* On failure, `error` starts with the name of the option that is wrong. */
-dlock_status client_open(const dlock_client_options *options, dlock_client **client,
+dlock_status client_open(const dlock_client_options *options, dlock_client **opened,
                          char error[MESSAGE_SIZE]);
 /* Release every hold first. */
 void client_close(dlock_client *client);

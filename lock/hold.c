@@ -49,11 +49,12 @@ static dlock_hold *hold_new(dlock_client *client, const hold_request *request, o
 static void hold_end(dlock_hold *hold, bool lock_may_remain)
 {
     if (lock_may_remain && hold->kind->renew != NULL)
-        renewer_adopt_orphan(hold);
+        renewer_release_later(hold);
     else
         free(hold);
 }
 
+/* Afterwards the server has no lock of ours, just as if the acquire had never been sent. */
 static dlock_status give_back(dlock_hold *hold, operation *op, const char *why)
 {
     hold_release(hold, op);
@@ -77,7 +78,7 @@ dlock_status hold_acquire(dlock_client *client, const hold_request *request, ope
     histogram_add(&tracker->meter->waits, tracker->granted_at_us - asked_at_us);
 
     if (status == DLOCK_UNAVAILABLE && op->failure == FAILURE_UNCONFIRMED) {
-        tracker->lease.good_until_ms = NEVER; /* So that the release counts no lost lease. */
+        tracker->lease.good_until_ms = NEVER; /* No lease has started, so none has run out. */
         return give_back(hold, op, "too few replicas confirmed the lock, so it was released");
     }
     if (status != DLOCK_OK) {
@@ -92,7 +93,8 @@ dlock_status hold_acquire(dlock_client *client, const hold_request *request, ope
 
 static dlock_status record_depth(dlock_hold *hold)
 {
-    dlock_status status = hold->kind->set_depth != NULL ? hold->kind->set_depth(hold) : DLOCK_OK;
+    dlock_status status =
+        hold->kind->count_reentries != NULL ? hold->kind->count_reentries(hold) : DLOCK_OK;
     if (status == DLOCK_LOST)
         notifier_report_gone(hold);
     return lease_left_ms(&hold->tracker->lease) > 0 ? status : DLOCK_LOST;
@@ -120,10 +122,10 @@ dlock_status hold_release(dlock_hold *hold, operation *op)
     }
     tracker->releasing = true;
     bool ran_out = clock_ms() >= tracker->lease.good_until_ms;
-    saved_failure of_the_work;
-    operation_save_failure(op, &of_the_work);
+    saved_failure earlier_failure; /* Why the work under the lock failed matters most. */
+    operation_save_failure(op, &earlier_failure);
     dlock_status status = hold->kind->release(hold);
-    operation_restore_failure(op, &of_the_work);
+    operation_restore_failure(op, &earlier_failure);
     histogram_add(&tracker->meter->holds, clock_us() - tracker->granted_at_us);
     tracker->meter->losses += ran_out || status == DLOCK_LOST;
     renewer_stop(hold);

@@ -24,7 +24,7 @@ typedef struct {
      */
     dlock_status (*renew)(const dlock_hold *hold, operation *renewal);
     /* Tells the server the new hold->depth. Without it, only this process counts re-entries. */
-    dlock_status (*set_depth)(dlock_hold *hold);
+    dlock_status (*count_reentries)(dlock_hold *hold);
     const char *backend; /* A name from lock/backends.c. NULL means "redis". */
     size_t state_size;   /* Of hold->state. */
 } dlock_kind;
@@ -72,3 +72,5 @@ dlock_status try_three_times(dlock_hold *hold, lock_attempt *attempt);
 dlock_status retry_until_deadline(dlock_hold *hold, lock_attempt *attempt);
 /* Sleeps until it is woken, or for `max_ms`. False if no time is left, or the wait is cancelled. */
 bool wait_a_while(dlock_hold *hold, int64_t max_ms);
+/* The same, with no limit but the deadline. */
+bool wait_until_woken(dlock_hold *hold);

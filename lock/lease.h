@@ -14,11 +14,11 @@ typedef enum {
 typedef struct {
     pthread_mutex_t mutex;
     atomic_int_fast64_t good_until_ms; /* 0 once it is known to be lost. */
-    int64_t limit_ms;                  /* No renewal extends it beyond this time. */
+    int64_t latest_end_ms;             /* No renewal extends it beyond this time. */
     lease_loss loss;                   /* Read it after lease_left_ms has returned 0. */
 } lease;
 
-void lease_start(lease *lease, int64_t until_ms, int64_t limit_ms);
+void lease_start(lease *lease, int64_t until_ms, int64_t latest_end_ms);
 /* 0 if it is lost. */
 int64_t lease_left_ms(lease *lease);
 /* False if it is lost. */

@@ -1,8 +1,10 @@
+/* Calls the program's on_lost callback when a hold is lost. */
 #include "lock/notifier.h"
 
+/* The public API refuses most calls from inside a callback. */
 static _Thread_local bool is_calling;
 
-/* Runs when the lease is due to end. If it has been renewed since, it waits for the new end. */
+/* A timer. While the lease is good, it returns the lease's end as its next time to run. */
 static int64_t check_for_loss(void *context)
 {
     dlock_hold *hold = context;
@@ -28,6 +30,7 @@ void notifier_forget(dlock_hold *hold)
     scheduler_cancel(hold->tracker->notifier, &hold->tracker->loss_check);
 }
 
+/* For when the server says that the lock is no longer ours, before the lease has run out. */
 void notifier_report_gone(const dlock_hold *hold)
 {
     lease_mark_gone(&hold->tracker->lease);

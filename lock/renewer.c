@@ -22,7 +22,7 @@ static int64_t renew(void *context)
     hold_tracker *tracker = hold->tracker;
     int64_t asked_at_ms = clock_ms();
     int64_t left_ms = lease_left_ms(&tracker->lease);
-    if (left_ms == 0 || tracker->lease.good_until_ms == tracker->lease.limit_ms)
+    if (left_ms == 0 || tracker->lease.good_until_ms == tracker->lease.latest_end_ms)
         return NEVER;
 
     operation op = {.observer = tracker->observer,
@@ -80,7 +80,7 @@ static int64_t release_orphan(void *orphan)
     return NEVER;
 }
 
-void renewer_adopt_orphan(dlock_hold *hold)
+void renewer_release_later(dlock_hold *hold)
 {
     hold_tracker *tracker = hold->tracker;
     tracker->lease.good_until_ms = clock_ms() + hold->lease_ms;

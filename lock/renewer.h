@@ -13,6 +13,6 @@ bool renewer_start(dlock_hold *hold, int64_t asked_at_ms, int64_t longest_hold_m
 void renewer_stop(dlock_hold *hold);
 
 /* Repeats the release until it works or the lease has passed, and then frees the hold. */
-void renewer_adopt_orphan(dlock_hold *hold);
+void renewer_release_later(dlock_hold *hold);
 /* Ends the thread, and tries once more to release each orphan. */
 void renewer_close(scheduler *renewer);

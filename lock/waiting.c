@@ -8,6 +8,11 @@ bool wait_a_while(dlock_hold *hold, int64_t max_ms)
     return operation_wait(hold->op, max_ms);
 }
 
+bool wait_until_woken(dlock_hold *hold)
+{
+    return wait_a_while(hold, NEVER);
+}
+
 dlock_status try_three_times(dlock_hold *hold, lock_attempt *attempt)
 {
     dlock_status status = attempt(hold);

@@ -3,6 +3,8 @@
 
 #include "common/text.h"
 
+enum { CURSOR_SIZE = 2 * DECIMAL_SIZE };
+
 /* A position in the ledger: when the entry was written, and its number within that millisecond. */
 typedef struct {
     int64_t at_ms, sequence;

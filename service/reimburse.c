@@ -1,5 +1,6 @@
-/* The flow of a claim: acquire, read, work, write, release.
- * The claim's variant chooses the lock (lock/kinds/) and the debit (service/redis/). */
+/* The flow of a claim, which is a request to be paid the amount `jine`:
+ * acquire the lock, read the balance, work, write the balance, release the lock.
+ * The claim's variant chooses the lock (lock/kinds/) and the way to read and write (a `debit`). */
 #include "service/reimburse.h"
 
 /* Stands for whatever a real service does here: checking receipts, asking a manager. */
@@ -12,7 +13,7 @@ static void do_the_work(claim *claim)
 /* The phases are only labels, for the lab's timelines. */
 static outcome pay(claim *claim, const debit *debit)
 {
-    if (debit->read != NULL) {
+    if (debit->read != NULL) { /* A debit with no read checks the balance as it writes. */
         claim->op.phase = PHASE_READ;
         outcome read = debit->read(claim);
         if (read != OUTCOME_OK)
@@ -34,9 +35,9 @@ outcome reimburse(claim *claim)
     if (locked != OUTCOME_OK)
         return locked;
 
-    outcome outcome = pay(claim, claim->variant->debit);
+    outcome paid = pay(claim, claim->variant->debit);
 
-    /* The money has moved or it has not. A failed release changes neither. */
+    /* If the release fails, the outcome stays the same: the payment is decided by now. */
     claim_release_lock(claim);
-    return outcome;
+    return paid;
 }

@@ -22,7 +22,7 @@ extern operation test_op;
 /* Lets a test start children, nodes of its own build among them. Call it before any thread. */
 void open_test_harness(void);
 
-/* Gives a test a Redis of its own, a client of it, and a caller. */
+/* Gives a test a Redis of its own, a client of it, and an operation. */
 #define test_with_redis(test) cmocka_unit_test_setup_teardown(test, redis_set_up, redis_tear_down)
 int redis_set_up(void **state);
 int redis_tear_down(void **state);
@@ -41,8 +41,8 @@ dlock_status acquire_hold(dlock_client *client, const dlock_kind *kind, const ch
 const char *ask_redis(string_list command);
 
 #define assert_eventually(condition) assert_within(TIMEOUT_MS, condition)
-#define assert_within(patience_ms, condition)                                                      \
-    for (int64_t deadline_ms = clock_ms() + (patience_ms); !(condition); clock_sleep_ms(1))        \
+#define assert_within(timeout_ms, condition)                                                       \
+    for (int64_t deadline_ms = clock_ms() + (timeout_ms); !(condition); clock_sleep_ms(1))         \
         if (clock_ms() > deadline_ms)                                                              \
     fail_msg("never came true: %s", #condition)
 

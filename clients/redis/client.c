@@ -40,7 +40,7 @@ redis_result redis_send(redis_client *client, operation *op, const redis_call *c
     if (op->observer != NULL)
         redis_call_describe(call, step);
     if (!operation_begin_step(op, step))
-        return (redis_result){0};
+        return REDIS_NO_REPLY;
 
     redis_result result = delivery_send(client->topology, op, call);
 

@@ -49,8 +49,7 @@ bool cluster_read_redirect(const char *error, const net_address *from, int *slot
            make_address(host, (size_t)(colon - host), strtol(colon + 1, NULL, 10), from, to);
 }
 
-/* An entry of CLUSTER SLOTS has the first slot, the last slot, the master, and then the replicas.
- */
+/* An entry of CLUSTER SLOTS has the first slot, the last slot, the master, and the replicas. */
 static void read_entry(const redisReply *entry, const net_address *from,
                        void (*found)(const cluster_range *range, void *context), void *context)
 {

@@ -58,7 +58,7 @@ static redis_result send_following_redirects(topology *topology, operation *op,
     if (attempt.server == NULL) {
         op->failure = FAILURE_NOT_SENT;
         topology_explain(topology, op->error);
-        return (redis_result){0};
+        return REDIS_NO_REPLY;
     }
     for (int redirects = 0;; redirects++) {
         redis_result result = send_once(&attempt, op, call);

@@ -151,7 +151,7 @@ redis_result pipeline_exchange(pipeline *pipeline, operation *op, const packet *
     op->failure = FAILURE_NONE;
     if (packet->out_of_memory) {
         OPERATION_FAIL(op, FAILURE_NOT_SENT, "out of memory");
-        return (redis_result){0};
+        return REDIS_NO_REPLY;
     }
 
     exchange mine = {.op = op, .packet = packet, .state = QUEUED, .timeout_ms = timeout_ms};

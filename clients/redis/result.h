@@ -29,6 +29,8 @@ typedef struct {
     bool unconfirmed;  /* The call ran, but too few replicas said that they have it. */
 } redis_result;
 
+#define REDIS_NO_REPLY ((redis_result){0})
+
 void redis_result_free(redis_result *result);
 /* The reply or the failure, about as redis-cli shows it. */
 void redis_result_describe(const redis_result *result, const operation *op,

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { BACKGROUND_PAUSE_MS = 50 };
+enum { SLOW_CALL_MS = 50, BACKGROUND_PAUSE_MS = 50, NO_REPLICAS = 0 };
 
 redis_server *redis_server_open(const net_address *address, const redis_settings *settings)
 {
@@ -18,7 +18,8 @@ redis_server *redis_server_open(const net_address *address, const redis_settings
         free(server);
         return NULL;
     }
-    pipeline_init(&server->requests, &server->address, login, 0);
+    /* Three shared connections. The last two use WAIT, to have replicas confirm their calls. */
+    pipeline_init(&server->requests, &server->address, login, NO_REPLICAS);
     pipeline_init(&server->confirmed, &server->address, login, settings->min_replicas);
     pipeline_init(&server->background, &server->address, login, settings->min_replicas);
     return server;
@@ -42,11 +43,11 @@ static redis_result exchange_in_background(redis_server *server, operation *op,
     if (began_ms < server->background_resumes_at_ms) {
         OPERATION_FAIL(op, FAILURE_NOT_SENT, "Redis at %s is not keeping up",
                        ADDRESS_TEXT(&server->address));
-        return (redis_result){0};
+        return REDIS_NO_REPLY;
     }
     redis_result result = pipeline_exchange(&server->background, op, packet, timeout_ms);
     bool failed = result.reply == NULL || result.unconfirmed;
-    if (failed && clock_ms() - began_ms >= BACKGROUND_PAUSE_MS)
+    if (failed && clock_ms() - began_ms >= SLOW_CALL_MS)
         server->background_resumes_at_ms = clock_ms() + BACKGROUND_PAUSE_MS;
     return result;
 }

@@ -6,8 +6,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-/* An unused channel is kept until the next sweep, so that frequent waits need not subscribe again.
- */
+/* An unused channel is kept until the next sweep, so frequent waits need not subscribe again. */
 enum { SWEEP_MS = 100 };
 
 typedef struct channel {

@@ -77,8 +77,7 @@ static void on_event(zhandle_t *handle, int type, int state, const char *path, v
     pthread_mutex_unlock(&client->mutex);
 }
 
-/* While the C library logs, its threads race on a static buffer. The level is one for the process.
- */
+/* While the C library logs, its threads race on a static buffer. The level is process-wide. */
 static void stop_logging(void)
 {
     zoo_set_debug_level(0);

@@ -50,7 +50,6 @@ bool zk_session_is_alive(const zk_client *client, int64_t number);
 /* The timeout that the server granted to that session. 0 if the session has ended. */
 int64_t zk_session_timeout_ms(zk_client *client, int64_t number);
 
-/* Chooses the node whose ZK_WATCH wakes the watcher. The node's name must be unique in all folders.
- */
+/* Chooses the node whose ZK_WATCH wakes the watcher. Its name must be unique in all folders. */
 void zk_watcher_set(zk_client *client, zk_watcher *watcher, const char *node);
 void zk_watcher_remove(zk_client *client, zk_watcher *watcher);

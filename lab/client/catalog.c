@@ -13,7 +13,7 @@ static void fetch(http_call *call)
     process node = {0};
     servers_open(&servers, &LAB_BACKEND_REDIS);
     servers_start_node(&servers, &node, ARGV(NULL));
-    node_ask(call, "GET", URL("%s/variants", node.url), NULL);
+    node_ask(call, "GET", FORMAT("%s/variants", node.url), NULL);
     process_close(&node);
     servers_close(&servers);
 }

@@ -10,7 +10,7 @@
 
 enum { MAX_REPLY_BYTES = 4 * 1024 * 1024, ASK_TIMEOUT_MS = 30000 };
 
-const char *http_format_url(char url[URL_SIZE], const char *format, ...)
+const char *http_format(char url[URL_SIZE], const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -62,7 +62,7 @@ void http_prepare(http_call *call, const char *method, const char *url, const ch
     }
     if (call->token != NULL)
         call->headers =
-            curl_slist_append(call->headers, URL("Authorization: Bearer %s", call->token));
+            curl_slist_append(call->headers, FORMAT("Authorization: Bearer %s", call->token));
     for (; *headers != NULL; headers++)
         call->headers = curl_slist_append(call->headers, *headers);
     curl_easy_setopt(easy, CURLOPT_HTTPHEADER, call->headers);

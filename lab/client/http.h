@@ -27,10 +27,10 @@ typedef struct {
     bool never_sent; /* The call failed before any byte was sent to the server. */
 } http_call;
 
-/* A formatted URL that lives until the end of the enclosing block. */
-#define URL(...) http_format_url((char[URL_SIZE]){0}, __VA_ARGS__)
-__attribute__((format(printf, 2, 3))) const char *http_format_url(char url[URL_SIZE],
-                                                                  const char *format, ...);
+/* Formatted text that lives until the end of the enclosing block. */
+#define FORMAT(...) http_format((char[URL_SIZE]){0}, __VA_ARGS__)
+__attribute__((format(printf, 2, 3))) const char *http_format(char url[URL_SIZE],
+                                                              const char *format, ...);
 
 /* `body` may be NULL. Each header is "Name: value". */
 void http_prepare(http_call *call, const char *method, const char *url, const char *body,

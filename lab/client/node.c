@@ -12,6 +12,6 @@ const cJSON *node_ask(http_call *call, const char *method, const char *url, cons
 const cJSON *node_put_budget(http_call *call, const char *node_url, const char *kmcode,
                              int64_t granted)
 {
-    return node_ask(call, "PUT", URL("%s/budgets/%s", node_url, kmcode),
+    return node_ask(call, "PUT", FORMAT("%s/budgets/%s", node_url, kmcode),
                     CLAIM_BODY(kmcode, granted));
 }

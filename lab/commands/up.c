@@ -30,8 +30,8 @@ static void print_guide(const process *redis, const process nodes[NODES], const 
            claim, second);
     printf("See the totals, and start a new period:\n  curl %s/budgets/%s\n"
            "  curl -X PUT %s-d '{\"jine\":5000}' %s/budgets/%s\n",
-           first, KMCODE, token != NULL ? URL("-H 'Authorization: Bearer %s' ", token) : "", first,
-           KMCODE);
+           first, KMCODE, token != NULL ? FORMAT("-H 'Authorization: Bearer %s' ", token) : "",
+           first, KMCODE);
     if (token != NULL)
         printf("Beyond loopback, PUT and /lab need that token. For overspend load and "
                "scripts/load:\n  export REIMBURSED_ADMIN_TOKEN=%s\n",
@@ -67,7 +67,7 @@ int up_command(const options *options)
     for (int i = 0; i < NODES; i++) {
         nodes[i].port = port > 0 ? port + i : process_reserve_port(&nodes[i].reservation);
         servers_start_node(&servers, &nodes[i],
-                           ARGV("--listen", URL("%s:%d", host, nodes[i].port)));
+                           ARGV("--listen", FORMAT("%s:%d", host, nodes[i].port)));
     }
     node_put_budget(&call, nodes[0].url, KMCODE, LOAD_BUDGET);
     print_guide(&servers.redis, nodes, call.token);

@@ -19,6 +19,7 @@ typedef enum {
 
 /* Bit N stands for request N. */
 typedef unsigned request_set;
+#define NO_REQUESTS 0U
 #define REQUEST_BIT(request) (1U << (request))
 
 typedef struct {

@@ -16,7 +16,7 @@ static int64_t number_in(const redisReply *reply)
 static void take_sample(chart *chart)
 {
     operation op = {0};
-    string_list paid = ARGV("HGET", URL("budget:{%s}", chart->kmcode), "paid");
+    string_list paid = ARGV("HGET", FORMAT("budget:{%s}", chart->kmcode), "paid");
     redis_call both = {.transaction = (string_list[]){paid, ARGV("GET", chart->kmcode), NULL}};
     redis_result result = redis_send(chart->redis, &op, &both);
     const redisReply *reply = result.reply;

@@ -44,7 +44,7 @@ static void deploy(const run *run, deployment *deployment)
                                 "--wait-ms", DECIMAL(SHORT_LEASE_MS), "--work-ms",
                                 DECIMAL(run->work_ms)));
         deployment->url_list.items[deployment->url_list.count++] =
-            http_format_url(deployment->urls[i], "%s/reimbursement", deployment->nodes[i].url);
+            http_format(deployment->urls[i], "%s/reimbursement", deployment->nodes[i].url);
     }
     claim_new_kmcode(deployment->kmcode);
     node_put_budget(&deployment->control, deployment->nodes[0].url, deployment->kmcode,
@@ -60,7 +60,7 @@ static void send_faulty_claim(deployment *deployment)
                  ARGV("Lab-Trace: victim", "Lab-Work-Ms: 600000"));
     http_start(&deployment->faulty_claim);
     const cJSON *trace = node_ask(&deployment->control, "GET",
-                                  URL("%s/lab/traces/victim", deployment->nodes[0].url), NULL);
+                                  FORMAT("%s/lab/traces/victim", deployment->nodes[0].url), NULL);
     if (strcmp(json_text(trace, "state"), "working") != 0)
         harness_fail("the first claim never got to its work: %s", deployment->control.text);
 }
@@ -76,7 +76,7 @@ static void inject_fault(run *run, deployment *deployment, generator *generator)
             process_freeze(node);
         generator_run_for(generator, FAULT_MS);
         process_thaw(node);
-        node_ask(&deployment->control, "POST", URL("%s/lab/traces/victim/go", node->url), "");
+        node_ask(&deployment->control, "POST", FORMAT("%s/lab/traces/victim/go", node->url), "");
     }
     run->chart.fault_to_ms = clock_ms();
     http_await(&deployment->faulty_claim);
@@ -89,7 +89,7 @@ static void audit(run *run, deployment *deployment)
     result *result = &run->result;
     const cJSON *totals =
         node_ask(&deployment->control, "GET",
-                 URL("%s/budgets/%s", deployment->nodes[0].url, deployment->kmcode), NULL);
+                 FORMAT("%s/budgets/%s", deployment->nodes[0].url, deployment->kmcode), NULL);
     result->balance = json_whole(totals, "balance");
     result_judge(result);
     int64_t unexplained = json_whole(totals, "paid") - result->paid;

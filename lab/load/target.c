@@ -41,7 +41,7 @@ static void add_url(target *target, const char *typed)
     take_part(url, CURLUPART_URL, text);
     target->urls.items[target->urls.count++] = text;
     if (target->budget_url[0] == '\0') {
-        curl_url_set(url, CURLUPART_URL, URL("budgets/%s", target->kmcode), 0);
+        curl_url_set(url, CURLUPART_URL, FORMAT("budgets/%s", target->kmcode), 0);
         take_part(url, CURLUPART_URL, target->budget_url);
     }
     curl_url_cleanup(url);
@@ -84,7 +84,7 @@ static void seed_by_put(target *target)
     harness_fail(
         "PUT %s got status %ld: %.300s\nIf the service has no such route, name its Redis with "
         "--redis URL, and the budget is set there",
-        target->budget_url, call->status, text_trim((char *)URL("%s", call->text)));
+        target->budget_url, call->status, text_trim((char *)FORMAT("%s", call->text)));
 }
 
 target *target_open(const options *options)

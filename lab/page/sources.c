@@ -27,8 +27,8 @@ const variant_row *api_runnable_variant(const catalog *catalog, const char *name
 static void add_file_that_defines(cJSON *paths, const char *type, const char *name)
 {
     for (const embedded_file *each = SOURCE_FILES; each->path != NULL; each++) {
-        const char *definition = strstr(each->text, URL("\nconst %s ", type));
-        if (definition != NULL && strstr(definition, URL(".name = \"%s\"", name)) != NULL)
+        const char *definition = strstr(each->text, FORMAT("\nconst %s ", type));
+        if (definition != NULL && strstr(definition, FORMAT(".name = \"%s\"", name)) != NULL)
             cJSON_AddItemToArray(paths, cJSON_CreateString(each->path));
     }
 }

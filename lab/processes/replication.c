@@ -10,12 +10,14 @@
 
 static void start_sentinel(process *sentinel, const process *master)
 {
-    process_prepare(sentinel, "redis://", "+monitor");
+    const char *ready_line = "+monitor"; /* Sentinel logs this once it watches the master. */
+    process_prepare(sentinel, "redis://", ready_line);
     char path[PATH_MAX + 16];
     snprintf(path, sizeof path, "%s/sentinel.conf", sentinel->folder);
     FILE *file = fopen(path, "we");
     if (file == NULL)
         harness_fail("cannot write %s: %s", path, strerror(errno));
+    /* Ten minutes, so that it never fails over by itself. The lab tells it when. */
     fprintf(file,
             "sentinel monitor " MASTER_NAME " 127.0.0.1 %d 1\n"
             "sentinel down-after-milliseconds " MASTER_NAME " 600000\n",
@@ -30,7 +32,7 @@ static void start_sentinel(process *sentinel, const process *master)
 void replication_open(replication *replication, process *master)
 {
     replication->master = master;
-    replication->replica = &replication->second;
+    replication->replica = &replication->second_redis;
     ASK_REDIS(master, "CONFIG", "SET", "repl-diskless-sync-delay", "0");
     process_start_redis(replication->replica, ARGV("--repl-diskless-sync-delay", "0", "--replicaof",
                                                    "127.0.0.1", DECIMAL(master->port)));
@@ -46,7 +48,7 @@ void replication_open(replication *replication, process *master)
 void replication_close(replication *replication)
 {
     process_close(&replication->sentinel);
-    process_close(&replication->second);
+    process_close(&replication->second_redis);
     replication->master = replication->replica = NULL;
 }
 

@@ -6,7 +6,7 @@
 /* Starts as all zeroes. */
 typedef struct {
     process *master, *replica;
-    process second, sentinel;
+    process second_redis, sentinel;
     char url[2 * PROCESS_URL_SIZE];
 } replication;
 

@@ -1,3 +1,4 @@
+/* Sends one claim (a POST /reimbursement) to a node, and steps it through the node's lab API. */
 #include "lab/stepping/actor.h"
 
 #include <stdatomic.h>
@@ -22,8 +23,8 @@ static bool is_paused_or_done(const http_call *trace)
 static void control_trace(actor *actor, const char *method, const char *action)
 {
     http_call *control = &actor->control;
-    const char *url = URL("%s/lab/traces/%s", actor->node->url, actor->trace);
-    http_ask(control, method, URL("%s%s", url, action), *action != '\0' ? "" : NULL);
+    const char *url = FORMAT("%s/lab/traces/%s", actor->node->url, actor->trace);
+    http_ask(control, method, FORMAT("%s%s", url, action), *action != '\0' ? "" : NULL);
     for (int polls = 0; !is_paused_or_done(control); polls++) {
         if (polls == MAX_POLLS || control->status == 0)
             harness_fail(
@@ -39,7 +40,7 @@ static void control_trace(actor *actor, const char *method, const char *action)
         return;
     }
     const cJSON *next = cJSON_GetObjectItem(control->json, "next");
-    actor->state = strcmp(state, "blocked") == 0 ? ACTOR_BLOCKED : ACTOR_PARKED;
+    actor->state = strcmp(state, "blocked") == 0 ? ACTOR_BLOCKED : ACTOR_PAUSED;
     snprintf(actor->next_phase, sizeof actor->next_phase, "%s", json_text(next, "phase"));
     snprintf(actor->next_step, sizeof actor->next_step, "%s", json_text(next, "step"));
 }
@@ -51,9 +52,9 @@ void actor_start(actor *actor, const process *node, const char *body, const char
     actor->events_taken = 0;
     actor->code[0] = '\0';
     snprintf(actor->trace, sizeof actor->trace, "claim-%d", ++count);
-    http_prepare(&actor->claim, "POST", URL("%s/reimbursement", node->url), body,
-                 ARGV(URL("Lab-Trace: %s", actor->trace), "Lab-Step: 1",
-                      key != NULL ? URL("Idempotency-Key: %s", key) : NULL));
+    http_prepare(&actor->claim, "POST", FORMAT("%s/reimbursement", node->url), body,
+                 ARGV(FORMAT("Lab-Trace: %s", actor->trace), "Lab-Step: 1",
+                      key != NULL ? FORMAT("Idempotency-Key: %s", key) : NULL));
     http_start(&actor->claim);
     actor_poll(actor);
 }
@@ -78,7 +79,7 @@ const cJSON *actor_take_event(actor *actor)
 
 bool actor_is_live(const actor *actor)
 {
-    return actor->node != NULL && (actor->state == ACTOR_PARKED || actor->state == ACTOR_BLOCKED);
+    return actor->node != NULL && (actor->state == ACTOR_PAUSED || actor->state == ACTOR_BLOCKED);
 }
 
 bool actor_is_before(const actor *actor, const char *phase)

@@ -5,7 +5,7 @@
 #include "lab/processes/process.h"
 
 typedef enum {
-    ACTOR_PARKED,  /* Paused before its next step. */
+    ACTOR_PAUSED,  /* Paused before its next step. */
     ACTOR_BLOCKED, /* Parked, after finding the lock taken. */
     ACTOR_ANSWERED,
     ACTOR_GONE, /* Its node was killed, or it was abandoned. */

@@ -1,3 +1,4 @@
+/* Carries out the moves of a scenario: steps of a request, and faults. */
 #include "lab/stepping/moves.h"
 
 #include "lab/stepping/record.h"
@@ -11,8 +12,8 @@ void moves_step(stage *stage, int request)
     actor *actor = &stage->actors[request];
     if (!stage_is_running(stage, request))
         return;
-    if (stage->short_leased != 0)
-        record_time_passing(stage, 0);
+    if (stage->short_leased != NO_REQUESTS)
+        record_time_passing(stage, NO_REQUESTS);
     char phase[sizeof actor->next_phase];
     memcpy(phase, actor->next_phase, sizeof phase);
     int64_t began_ms = clock_ms();
@@ -29,15 +30,15 @@ void moves_expire(stage *stage, int request)
     record_time_passing(stage, REQUEST_BIT(request));
 }
 
-/* A running holder of a renewed lock is meant to keep it, however long the wait. */
-static request_set meant_to_expire(const stage *stage)
+/* The requests whose lease should end if we wait: those that nobody renews. */
+static request_set not_renewed(const stage *stage)
 {
-    request_set meant = 0;
+    request_set should_expire = 0;
     for (int request = 0; request < MAX_REQUESTS; request++) {
         if (!stage->history.variant->renewed || !stage_is_running(stage, request))
-            meant |= REQUEST_BIT(request);
+            should_expire |= REQUEST_BIT(request);
     }
-    return meant;
+    return should_expire;
 }
 
 void moves_outlast(stage *stage, int request, int64_t leases)
@@ -46,19 +47,19 @@ void moves_outlast(stage *stage, int request, int64_t leases)
     record_fault(stage, request, "%s lease%s pass%s", DECIMAL(leases), leases > 1 ? "s" : "",
                  leases > 1 ? "" : "es");
     clock_sleep_ms(leases * lease_ms);
-    request_set meant = meant_to_expire(stage);
-    record_time_passing(stage, meant);
+    request_set should_expire = not_renewed(stage);
+    record_time_passing(stage, should_expire);
     int64_t deadline_ms = clock_ms() + MAX_EXTRA_LEASES * lease_ms;
-    while ((meant & REQUEST_BIT(request)) && stage_can_expire(stage, request) &&
+    while ((should_expire & REQUEST_BIT(request)) && stage_can_expire(stage, request) &&
            clock_ms() < deadline_ms) {
         clock_sleep_ms(EXPIRY_POLL_MS);
-        record_time_passing(stage, meant);
+        record_time_passing(stage, should_expire);
     }
 }
 
 void moves_freeze(stage *stage, int request)
 {
-    record_time_passing(stage, 0);
+    record_time_passing(stage, NO_REQUESTS);
     process_freeze(stage_node(stage, request));
     stage->frozen |= stage_requests_on_node(stage, request);
     record_fault(stage, request, "frozen (SIGSTOP)");
@@ -92,7 +93,7 @@ void moves_cut(stage *stage)
 
 void moves_fail_over(stage *stage)
 {
-    record_time_passing(stage, 0);
+    record_time_passing(stage, NO_REQUESTS);
     replication_fail_over(&stage->servers.replication);
     if (stage->history.scenario->min_replicas > 0)
         replication_rejoin(&stage->servers.replication);
@@ -102,14 +103,14 @@ void moves_fail_over(stage *stage)
 
 void moves_down(stage *stage, int server)
 {
-    record_time_passing(stage, 0);
+    record_time_passing(stage, NO_REQUESTS);
     process_kill(&stage->servers.lock_servers[server - 1]);
-    record_outage(stage, URL("Redlock's server %d is down", server));
+    record_outage(stage, FORMAT("Redlock's server %d is down", server));
 }
 
 void moves_restart(stage *stage, int server)
 {
-    record_time_passing(stage, 0);
+    record_time_passing(stage, NO_REQUESTS);
     process_restart(&stage->servers.lock_servers[server - 1]);
-    record_outage(stage, URL("Redlock's server %d restarts empty", server));
+    record_outage(stage, FORMAT("Redlock's server %d restarts empty", server));
 }

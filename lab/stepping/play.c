@@ -121,12 +121,12 @@ static bool fresh_claim_can_acquire(stage *stage)
         process_restart(node);
     actor fresh = {0};
     actor_start(&fresh, node, CLAIM_BODY(STAGE_KMCODE, stage->history.scenario->jine), NULL);
-    for (int steps = 0; steps < MAX_EVENTS && fresh.state == ACTOR_PARKED; steps++) {
+    for (int steps = 0; steps < MAX_EVENTS && fresh.state == ACTOR_PAUSED; steps++) {
         if (!actor_is_before(&fresh, "acquire"))
             break;
         actor_step(&fresh);
     }
-    bool acquired = fresh.state == ACTOR_PARKED && !actor_is_before(&fresh, "acquire");
+    bool acquired = fresh.state == ACTOR_PAUSED && !actor_is_before(&fresh, "acquire");
     actor_abandon(&fresh);
     actor_close(&fresh);
     return acquired;

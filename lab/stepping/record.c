@@ -96,7 +96,7 @@ static void record_answer(stage *stage, int request)
 
 static bool was_just_granted(const actor *actor)
 {
-    return actor->state == ACTOR_PARKED && !actor_is_before(actor, "acquire");
+    return actor->state == ACTOR_PAUSED && !actor_is_before(actor, "acquire");
 }
 
 void record_step(stage *stage, int request, const char *phase)

@@ -69,7 +69,7 @@ void stage_reset(stage *stage)
     node_put_budget(&stage->actors[0].control, stage->nodes[0].url, STAGE_KMCODE, scenario->budget);
     keyspace_refresh(&stage->keyspace, NO_REQUEST, false, (lock_change[MAX_REQUESTS]){0});
     for (int request = 0; request < scenario->requests; request++) {
-        const char *key = URL("claim-%c", REQUEST_NAME(scenario_claimant(scenario, request)));
+        const char *key = FORMAT("claim-%c", REQUEST_NAME(scenario_claimant(scenario, request)));
         actor_start(&stage->actors[request], stage_node(stage, request),
                     CLAIM_BODY(STAGE_KMCODE, scenario->jine), scenario->keyed ? key : NULL);
     }
@@ -95,7 +95,7 @@ bool stage_is_running(const stage *stage, int request)
 
 bool stage_can_move(const stage *stage, int request)
 {
-    return stage_is_running(stage, request) && (stage->actors[request].state == ACTOR_PARKED ||
+    return stage_is_running(stage, request) && (stage->actors[request].state == ACTOR_PAUSED ||
                                                 (stage->may_retry & REQUEST_BIT(request)));
 }
 

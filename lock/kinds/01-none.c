@@ -1,7 +1,7 @@
-/* none: no lock at all. The article's first version.
+/* none: no lock at all. Every request goes straight to the balance.
  *
- * Breaks when: two claims read the balance before either has written it.
- * See it:      overspend scenario race-one-node --variant none
+ * Breaks when: two requests both read the balance before either of them has written it.
+ * See it:      $ overspend scenario race-one-node --variant none
  */
 #include "lock/kind.h"
 

@@ -1,8 +1,8 @@
 /* local: a mutex for each account, inside this process. Java's `synchronized`.
  *
- * Mends none:  the threads of one process take turns.
+ * Mends:       the race in 01-none.c. The threads of one process now take turns.
  * Breaks when: there is a second process, which has mutexes of its own.
- * See it:      overspend scenario race --variant local
+ * See it:      $ overspend scenario race --variant local
  */
 #include "common/collections.h"
 #include "lock/kind.h"
@@ -19,7 +19,7 @@ static named_mutex *map;
 static pthread_mutex_t map_mutex = PTHREAD_MUTEX_INITIALIZER;
 
 /* NULL if memory ran out. */
-static named_mutex *map_get(const char *name)
+static named_mutex *map_find_or_add(const char *name)
 {
     named_mutex *entry;
     pthread_mutex_lock(&map_mutex);
@@ -35,7 +35,7 @@ static named_mutex *map_get(const char *name)
     return entry;
 }
 
-static void map_put_back(named_mutex *entry)
+static void map_remove_if_unused(named_mutex *entry)
 {
     pthread_mutex_lock(&map_mutex);
     if (--entry->users == 0) {
@@ -52,20 +52,21 @@ typedef struct {
 static dlock_status local_acquire(dlock_hold *hold)
 {
     local_state *state = hold->state;
-    state->entry = map_get(hold->name);
+    state->entry = map_find_or_add(hold->name);
     if (state->entry == NULL)
         return DLOCK_UNAVAILABLE;
+    /* pthread_mutex_lock, which gives up at the request's deadline. */
     if (operation_lock_mutex(hold->op, &state->entry->mutex))
         return DLOCK_OK;
-    map_put_back(state->entry);
-    return DLOCK_BUSY; /* It waited until its deadline. */
+    map_remove_if_unused(state->entry);
+    return DLOCK_BUSY;
 }
 
 static dlock_status local_release(dlock_hold *hold)
 {
     local_state *state = hold->state;
     operation_unlock_mutex(hold->op, &state->entry->mutex);
-    map_put_back(state->entry);
+    map_remove_if_unused(state->entry);
     return DLOCK_OK;
 }
 

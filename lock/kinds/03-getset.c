@@ -1,8 +1,9 @@
-/* getset: look for a key in Redis, and set it if it is not there.
+/* getset: two Redis commands. GET looks for the lock's key, and SET creates it if it is not there.
  *
- * Mends local: every process sees the same lock.
- * Breaks when: two claims look before either sets. And a holder that dies keeps it for ever.
- * See it:      overspend scenario race --variant getset
+ * Mends:       the flaw of 02-local.c. Every process now sees the same lock.
+ * Breaks when: two requests both run GET before either runs SET. Also, if a holder dies, its key
+ *              stays for ever.
+ * See it:      $ overspend scenario race --variant getset
  */
 #include "lock/kind.h"
 

@@ -1,8 +1,8 @@
-/* noexpiry: SET NX looks and sets in one command. The second article's bronze player.
+/* noexpiry: SET NX checks and sets the key in one command.
  *
- * Mends getset: only one claim can find the key absent.
- * Breaks when:  the holder dies. Nothing ever removes its key, so the account is stuck.
- * See it:       overspend scenario crash --variant noexpiry
+ * Mends:       the race in 03-getset.c. Only one request can find the key absent.
+ * Breaks when: the holder dies. Nothing ever removes its key, so the account stays locked.
+ * See it:      $ overspend scenario crash --variant noexpiry
  */
 #include "lock/kind.h"
 

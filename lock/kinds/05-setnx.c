@@ -1,9 +1,9 @@
-/* setnx: SET NX with a lease, after which Redis removes the key. The silver player.
+/* setnx: SET NX with a lease. When the lease ends, Redis removes the key.
  *
- * Mends noexpiry: a dead holder's lock frees itself.
- * Breaks when:    the lease ends before the write. The late holder then goes on to delete the
- *                 next holder's key, which lets a third claim in.
- * See it:         overspend scenario late-release --variant setnx
+ * Mends:       the flaw of 04-noexpiry.c. A dead holder's lock now frees itself.
+ * Breaks when: the lease ends before the holder has written the balance, so a second request gets
+ *              in. The first then deletes the second's key, and a third gets in too.
+ * See it:      $ overspend scenario late-release --variant setnx
  */
 #include "lock/kind.h"
 
@@ -21,5 +21,5 @@ const dlock_kind dlock_setnx = {
     .name = "setnx",
     .lease_ms = 10000,
     .acquire = setnx_acquire,
-    .release = key_delete, /* Whoever's it is. */
+    .release = key_delete, /* It does not check who owns the key. */
 };

@@ -1,8 +1,10 @@
-/* uuid: the key holds a random value, and a holder deletes it only if it sees its own. Gold.
+/* uuid: the key holds a random value. A holder deletes the key only if it sees its own value there.
  *
- * Mends setnx: a late holder usually leaves the next holder's lock alone.
- * Breaks when: the lease ends between the GET and the DEL, or at any time before the write.
- * See it:      overspend scenario late-delete --variant uuid
+ * Mends:       the blind DEL in 05-setnx.c. A holder whose lease has ended now usually leaves the
+ *              next holder's key alone.
+ * Breaks when: the lease ends between the GET and the DEL below, or at any time before the holder
+ *              has written the balance.
+ * See it:      $ overspend scenario late-delete --variant uuid
  */
 #include "lock/kind.h"
 

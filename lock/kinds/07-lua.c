@@ -1,11 +1,15 @@
-/* lua: as uuid, but one script compares and deletes, and nothing can come between. Diamond.
+/* lua: the key holds a random value, and one Lua script compares it and deletes the key. No other
+ * command can run between the two.
  *
- * Mends uuid:  a late holder never deletes the next holder's lock.
- * Breaks when: the lease ends before the write. The key is protected now; the money is not.
- * See it:      overspend scenario slow --variant lua
+ * Mends:       the gap in 06-uuid.c. A holder whose lease has ended never deletes the next holder's
+ *              key.
+ * Breaks when: the lease ends before the holder has written the balance. The lock's key is
+ *              protected now, but the balance is not.
+ * See it:      $ overspend scenario slow --variant lua
  */
 #include "lock/kind.h"
 
+/* delete_if_mine.lua: if GET lock == me then DEL lock. */
 extern const redis_script script_delete_if_mine;
 
 static dlock_status lua_try(dlock_hold *hold)

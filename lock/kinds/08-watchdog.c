@@ -1,10 +1,10 @@
-/* watchdog: while the lock is held, a background thread keeps renewing its lease. This is
- * Redisson's lock. The key is a hash that names the owner, and a message tells waiters of each
- * release.
+/* watchdog: while the lock is held, a background thread keeps renewing its lease. It works as
+ * Redisson's lock does in Java. The key is a hash that names the owner, and each release is
+ * published to the waiters.
  *
- * Mends lua:   slow work no longer outlives its lease.
- * Breaks when: the whole process pauses, because the watchdog pauses with it.
- * See it:      overspend scenario frozen --variant watchdog
+ * Mends:       the flaw of 07-lua.c. The lease no longer ends during slow work.
+ * Breaks when: the whole process pauses, because the background thread pauses with it.
+ * See it:      $ overspend scenario frozen --variant watchdog
  */
 #include "lock/kinds/watchdog.h"
 
@@ -28,10 +28,11 @@ dlock_status watchdog_renew(const dlock_hold *hold, operation *renewal)
                            ARGV(hold->owner, DECIMAL(hold->lease_ms)));
 }
 
+/* The script deletes the key, and then wakes the waiters with PUBLISH (SPUBLISH on a Cluster). */
 dlock_status watchdog_release(dlock_hold *hold)
 {
     return key_run_script(hold, &script_hash_release,
-                          ARGV(hold->owner, redisson_publish_command(hold), RELEASE_CHANNEL(hold)));
+                          ARGV(hold->owner, PUBLISH_COMMAND(hold), RELEASE_CHANNEL(hold)));
 }
 
 const dlock_kind dlock_watchdog = {
@@ -40,6 +41,6 @@ const dlock_kind dlock_watchdog = {
     .acquire = watchdog_acquire,
     .release = watchdog_release,
     .renew = watchdog_renew,
-    .set_depth = redisson_set_depth,
+    .count_reentries = redisson_count_reentries,
     .state_size = sizeof(redisson_state),
 };

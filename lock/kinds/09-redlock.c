@@ -1,9 +1,11 @@
 /* redlock: set the lock's key on several independent Redis servers. Whoever sets it on a majority
- * holds the lock. The lease is renewed, as in watchdog.
+ * holds the lock. Each server answers yes, answers no, or does not answer.
  *
- * Mends watchdog: no replica is promoted, so losing one server loses no lock.
- * Breaks when:    a server restarts empty and votes again, or the holder's process pauses.
- * See it:         overspend scenario redlock-restart --variant redlock
+ * Mends:       a flaw of 08-watchdog.c, whose lock is lost if its one Redis fails over. Here the
+ *              other servers still have the key.
+ * Breaks when: a server restarts empty and says yes to a second request, or the holder's process
+ *              pauses until its lease ends.
+ * See it:      $ overspend scenario redlock-restart --variant redlock
  */
 #include "lock/redlock/vote.h"
 
@@ -18,22 +20,26 @@ static dlock_status redlock_try(dlock_hold *hold)
         return vote_end(&vote, DLOCK_OK);
 
     vote_take_back(&vote);
-    bool someone_else_has_it = vote.yes < vote.majority && vote.yes + vote.no >= vote.majority;
+    bool majority_answered = vote.yes + vote.no >= vote.majority;
+    bool someone_else_has_it = majority_answered && vote.yes < vote.majority;
     return vote_end(&vote, someone_else_has_it ? DLOCK_BUSY : DLOCK_UNAVAILABLE);
 }
 
 static dlock_status redlock_acquire(dlock_hold *hold)
 {
-    hold->drift_ms = hold->lease_ms / 100 + 2; /* A server's clock may run faster than ours. */
+    /* A server's clock may run faster than ours. Redlock allows 1% for that, and 2 ms for rounding.
+     */
+    hold->drift_ms = hold->lease_ms / 100 + 2;
     return retry_until_deadline(hold, redlock_try);
 }
 
-/* So many servers said "not yours" that the rest are no majority. */
+/* Even if every server that did not say no had our key, that would be no majority. */
 static bool is_lost(const vote *vote)
 {
     return vote->servers - vote->no < vote->majority;
 }
 
+/* Runs extend_if_mine.lua on every server. */
 static dlock_status redlock_renew(const dlock_hold *hold, operation *renewal)
 {
     vote vote;
@@ -43,6 +49,7 @@ static dlock_status redlock_renew(const dlock_hold *hold, operation *renewal)
     return vote_end(&vote, vote.yes >= vote.majority ? DLOCK_OK : DLOCK_UNAVAILABLE);
 }
 
+/* Runs delete_if_mine.lua on every server. */
 static dlock_status redlock_release(dlock_hold *hold)
 {
     vote vote;

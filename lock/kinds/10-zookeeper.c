@@ -1,9 +1,11 @@
-/* zookeeper: each contender creates a numbered node, and the lowest number holds the lock. A node
- * is deleted when the session that made it ends. This is Curator's InterProcessMutex.
+/* zookeeper: each request creates a numbered node (an entry in ZooKeeper), and the lowest number
+ * holds the lock. A node is deleted when the session that made it ends. It works as Curator's
+ * InterProcessMutex does in Java.
  *
- * Mends redlock: the servers agree on one queue and write it down, so no restart forgets a holder.
- * Breaks when:   the holder pauses until its session ends. Its node is gone, and it does not know.
- * See it:        overspend scenario frozen --variant zookeeper
+ * Mends:       the flaw of 09-redlock.c. The servers agree on one queue and save it to disk, so a
+ *              server that restarts still knows the holder.
+ * Breaks when: the holder pauses until its session ends. Its node is gone, and it does not know.
+ * See it:      $ overspend scenario frozen --variant zookeeper
  */
 #include "lock/kinds/zookeeper.h"
 
@@ -13,11 +15,11 @@ static dlock_status wait_until_first(dlock_hold *hold)
 {
     dlock_status status;
     while ((status = queue_check_first(hold)) == DLOCK_BUSY) {
-        status = queue_watch_ahead(hold);
+        status = queue_watch_ahead(hold); /* DLOCK_BUSY while that node is still there. */
         if (status == DLOCK_UNAVAILABLE)
             break;
-        if (status == DLOCK_BUSY && !wait_a_while(hold, NEVER))
-            break;
+        if (status == DLOCK_BUSY && !wait_until_woken(hold))
+            break; /* The request's deadline has passed. */
     }
     return status;
 }
@@ -36,7 +38,7 @@ const dlock_kind dlock_zookeeper = {
     .acquire = zookeeper_acquire,
     .release = queue_leave,
     .renew = queue_renew,
-    .set_depth = queue_set_depth,
+    .count_reentries = queue_count_reentries,
     .backend = "zookeeper",
     .state_size = sizeof(queue_state),
 };

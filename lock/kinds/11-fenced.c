@@ -1,15 +1,16 @@
-/* fenced: the watchdog lock, and with it a token that is higher for each new holder.
+/* fenced: the lock of 08-watchdog.c, plus a token: a number that is higher for each new holder.
  *
- * Mends watchdog: nothing, by itself. A paused holder still loses the lock without knowing. But
- *                 now the data can tell an old holder from a new one, and refuse the old one.
- * Breaks when:    the data does not check the token at the read as well as at the write.
- * See it:         overspend scenario frozen --variant fenced
+ * Mends:       the flaw of 08-watchdog.c, together with debit_fenced.c. A paused holder still loses
+ *              the lock without knowing, but now the store can refuse it.
+ * Breaks when: the store ignores the token, or first looks at it when the balance is written. It
+ *              must look when the balance is read: debit_fenced.c says why.
+ * See it:      $ overspend scenario frozen --variant fenced
  */
 #include "lock/kinds/watchdog.h"
 
 extern const redis_script script_hash_acquire;
 
-/* Given a counter, the script adds 1 to it as it grants the lock. That number is hold->token. */
+/* As it grants the lock, the script adds 1 to the counter. That becomes hold->token. */
 static dlock_status fenced_try(dlock_hold *hold)
 {
     return redisson_try(hold, &script_hash_acquire, KEYS(hold->name, TOKEN_COUNTER(hold)),
@@ -27,6 +28,6 @@ const dlock_kind dlock_fenced = {
     .acquire = fenced_acquire,
     .release = watchdog_release,
     .renew = watchdog_renew,
-    .set_depth = redisson_set_depth,
+    .count_reentries = redisson_count_reentries,
     .state_size = sizeof(redisson_state),
 };

@@ -1,13 +1,16 @@
-/* zookeeper-fenced: the ZooKeeper lock, with the number of the transaction that created its node as
- * the token. Nodes hold the lock in the order of their creation, so each holder's token is higher.
+/* zookeeper-fenced: the lock of 10-zookeeper.c, plus a token: a number that is higher for each new
+ * holder. The token is the id of the ZooKeeper transaction that created the holder's node.
  *
- * Mends zookeeper: the data can refuse a holder whose session ended while it was paused.
- * Breaks when:     the data does not check the token at the read as well as at the write.
- * See it:          overspend scenario frozen --variant zookeeper-fenced
+ * Mends:       the flaw of 10-zookeeper.c, together with debit_fenced.c. The store can now refuse a
+ *              holder that paused until its session ended.
+ * Breaks when: the store ignores the token, or first looks at it when the balance is written. It
+ *              must look when the balance is read: debit_fenced.c says why.
+ * See it:      $ overspend scenario frozen --variant zookeeper-fenced
  */
 #include "lock/kinds/zookeeper.h"
 
-/* The node's own sequence number would not do: it starts again when an empty queue is removed. */
+/* The number in the node's name cannot be the token. It starts again at 0 after the lock has been
+ * unused for a while. */
 static dlock_status zookeeper_fenced_acquire(dlock_hold *hold)
 {
     dlock_status status = zookeeper_acquire(hold);
@@ -22,7 +25,7 @@ const dlock_kind dlock_zookeeper_fenced = {
     .acquire = zookeeper_fenced_acquire,
     .release = queue_leave,
     .renew = queue_renew,
-    .set_depth = queue_set_depth,
+    .count_reentries = queue_count_reentries,
     .backend = "zookeeper",
     .state_size = sizeof(queue_state),
 };

@@ -62,10 +62,10 @@ static dlock_status run_as_owner(const dlock_hold *hold, operation *op, const re
     return confirm ? redis_backend_check_confirmed(op, &result) : DLOCK_OK;
 }
 
-dlock_status key_run_renewal(const dlock_hold *hold, operation *op, const redis_script *script,
+dlock_status key_run_renewal(const dlock_hold *hold, operation *renewal, const redis_script *script,
                              string_list arguments)
 {
-    return run_as_owner(hold, op, script, arguments, true);
+    return run_as_owner(hold, renewal, script, arguments, true);
 }
 
 dlock_status key_run_script(dlock_hold *hold, const redis_script *script, string_list arguments)

@@ -50,7 +50,7 @@ dlock_status redisson_try(dlock_hold *hold, const redis_script *script, string_l
     return granted ? redis_backend_check_confirmed(hold->op, &result) : DLOCK_BUSY;
 }
 
-dlock_status redisson_set_depth(dlock_hold *hold)
+dlock_status redisson_count_reentries(dlock_hold *hold)
 {
     return key_run_script(hold, &script_hash_set_depth, ARGV(hold->owner, DECIMAL(hold->depth)));
 }

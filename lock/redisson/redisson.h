@@ -17,12 +17,13 @@ dlock_status redisson_try(dlock_hold *hold, const redis_script *script, string_l
  * An attempt may be sent twice, so that must do no harm. */
 dlock_status redisson_retry_when_released(dlock_hold *hold, lock_attempt *attempt);
 /* Stores hold->depth, which is Redisson's count of re-entries. */
-dlock_status redisson_set_depth(dlock_hold *hold);
+dlock_status redisson_count_reentries(dlock_hold *hold);
 
 /* Names that belong to a lock. Each lives until the end of the enclosing block. */
 #define RELEASE_CHANNEL(hold) REDISSON_NAME("redisson_lock__channel", (hold)->name)
 #define TOKEN_COUNTER(hold) REDISSON_NAME("redisson_lock_token", (hold)->name)
 /* PUBLISH, or SPUBLISH on a Cluster. */
+#define PUBLISH_COMMAND(hold) redisson_publish_command(hold)
 const char *redisson_publish_command(const dlock_hold *hold);
 
 enum { REDISSON_NAME_SIZE = DLOCK_NAME_SIZE + 32 };

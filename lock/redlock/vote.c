@@ -73,8 +73,7 @@ void vote_delete_if_mine(vote *vote, dlock_hold *hold)
     ask(vote, hold, hold->op, &call, state->reached);
 }
 
-/* It waits only for the servers that answered the SET. A key that it fails to delete will expire.
- */
+/* It waits only for the servers that answered the SET. A key that it misses will expire. */
 void vote_take_back(vote *vote)
 {
     const dlock_hold *hold = vote->hold;

@@ -1,5 +1,4 @@
-/* One command on all of Redlock's servers, with the answers counted. To an observer it is one step.
- */
+/* One command on all of Redlock's servers, with the answers counted. It is one step. */
 #pragma once
 
 #include "lock/kind.h"

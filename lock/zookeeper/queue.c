@@ -224,7 +224,7 @@ dlock_status queue_renew(const dlock_hold *hold, operation *renewal)
     return status;
 }
 
-dlock_status queue_set_depth(dlock_hold *hold)
+dlock_status queue_count_reentries(dlock_hold *hold)
 {
     const queue_state *state = hold->state;
     bool has_session = zk_session_timeout_ms(client_of(hold), state->node.session) > 0;

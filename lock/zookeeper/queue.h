@@ -18,14 +18,11 @@ typedef struct {
 
 /* Creates the hold's node at the end of the queue. Whatever it returns, end with queue_finish. */
 dlock_status queue_join(dlock_hold *hold);
-/* DLOCK_OK if the node is first. DLOCK_BUSY if another is ahead. DLOCK_UNAVAILABLE if it has gone.
- */
+/* DLOCK_OK: the node is first. DLOCK_BUSY: another is ahead. DLOCK_UNAVAILABLE: it has gone. */
 dlock_status queue_check_first(dlock_hold *hold);
-/* DLOCK_BUSY: the operation is woken when the node just ahead goes. DLOCK_OK: it has gone already.
- */
+/* DLOCK_BUSY: the operation is woken when the node just ahead goes. DLOCK_OK: it has gone. */
 dlock_status queue_watch_ahead(dlock_hold *hold);
-/* Ends the acquire. If `status` is DLOCK_OK it starts the lease, and otherwise it leaves the queue.
- */
+/* Ends the acquire. If `status` is DLOCK_OK it starts the lease, and if not it leaves the queue. */
 dlock_status queue_finish(dlock_hold *hold, dlock_status status);
 
 /* The number of the ZooKeeper transaction that created the hold's node. */
@@ -33,6 +30,6 @@ int64_t queue_creation_number(const dlock_hold *hold);
 /* Asks whether the node is still there, and if so extends the lease. */
 dlock_status queue_renew(const dlock_hold *hold, operation *renewal);
 /* ZooKeeper is not told the depth, so this only says whether the lock is still held. */
-dlock_status queue_set_depth(dlock_hold *hold);
+dlock_status queue_count_reentries(dlock_hold *hold);
 /* Deletes the node. If that fails, it is tried again in the background while the session lasts. */
 dlock_status queue_leave(dlock_hold *hold);

@@ -6,8 +6,7 @@
 
 enum { KEY_SIZE = MAX_KMCODE_BYTES + 16, RECORD_KEY_SIZE = KEY_SIZE + IDEMPOTENCY_KEY_SIZE };
 
-/* The balance is stored under the kmcode itself. These live until the end of the enclosing block.
- */
+/* The balance has the kmcode as its key. These live until the end of the enclosing block. */
 #define TOTALS_KEY(kmcode) JOINED(KEY_SIZE, "budget:{", kmcode, "}")
 #define LEDGER_KEY(kmcode) JOINED(KEY_SIZE, "ledger:{", kmcode, "}")
 #define ACCOUNT_KEYS(kmcode) KEYS(kmcode, TOTALS_KEY(kmcode), LEDGER_KEY(kmcode))

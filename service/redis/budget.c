@@ -4,8 +4,7 @@
 
 extern const redis_script script_budget_put, script_budget_get;
 
-/* The reply is {'ok', balance, paid, granted}. It has no `granted` if the balance was set by hand.
- */
+/* The reply is {'ok', balance, paid, granted}. `granted` is missing for a balance set by hand. */
 static void read_totals(const redisReply *reply, budget *budget)
 {
     budget->balance = reply->element[1]->integer;

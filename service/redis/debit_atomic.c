@@ -1,8 +1,10 @@
 /* A debit that needs no lock. One script (atomic_debit.lua) compares and subtracts, and Redis runs
- * one script at a time, so no balance that was read can go stale.
+ * one script at a time. The script also stores the claim's Idempotency-Key, so a retry is not paid
+ * again. A claim is a request to be paid. `kmcode` is its account, and `jine` its amount.
  *
- * The price: the work comes before the script, so it cannot depend on the balance.
- * See it:    overspend scenario frozen --variant atomic
+ * Breaks when: the service must see the balance before it decides. Here all other work is done
+ *              first, and the balance is not known until the money has moved.
+ * See it:      $ overspend scenario frozen --variant atomic
  */
 #include "service/redis/account.h"
 

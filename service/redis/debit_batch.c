@@ -1,5 +1,6 @@
-/* The fenced debit (debit_fenced.c) for a whole batch: one read and one write for all its members.
- * service/batch.c decides, between the two, which members are paid. */
+/* The debit of debit_fenced.c, for a batch of claims: one read and one write for all its members.
+ * The read checks the holder's token, and the write pays only if no other holder has read since.
+ * Between the two, service/batch.c decides which members are paid. */
 #include "service/redis/account.h"
 #include "service/store.h"
 
@@ -7,7 +8,8 @@ extern const redis_script script_batch_read, script_batch_write;
 
 enum { ACCOUNT_KEY_COUNT = 3, ARGUMENTS_BEFORE_MEMBERS = 4, ARGUMENTS_PER_MEMBER = 3 };
 
-/* The account's keys, and then the record of each member that has a key and may be paid. */
+/* The account's keys, and then the record of each member that has an Idempotency-Key and is not
+ * refused. At the read, no member is refused yet. */
 typedef struct {
     const char *list[ACCOUNT_KEY_COUNT + MAX_MEMBERS + 1];
     char totals[KEY_SIZE], ledger[KEY_SIZE];
@@ -15,7 +17,7 @@ typedef struct {
     size_t record_count;
 } batch_keys;
 
-static bool has_key(const batch_member *member)
+static bool has_idempotency_key(const batch_member *member)
 {
     return member->claim->key[0] != '\0';
 }
@@ -32,19 +34,20 @@ static void list_keys(const batch *batch, batch_keys *keys)
     keys->record_count = 0;
     for (size_t i = 0; i < batch->count; i++) {
         const batch_member *member = batch->members[i];
-        if (member->outcome == OUTCOME_OK && has_key(member))
+        if (member->outcome == OUTCOME_OK && has_idempotency_key(member))
             *next++ = account_record_key(keys->records[keys->record_count++], member->claim);
     }
     *next = NULL;
 }
 
-/* A key that was paid before gets its first approval again, even if the account is gone by now. */
+/* The reply is {outcome, balance, record, record...}. A member whose record exists was paid before.
+ * It gets that approval again, even if the account is gone by now. */
 static void replay_records(batch *batch, const redis_result *result)
 {
     redisReply *const *records = result->reply->element + 2;
     for (size_t i = 0; i < batch->count; i++) {
         batch_member *member = batch->members[i];
-        const redisReply *record = has_key(member) ? *records++ : NULL;
+        const redisReply *record = has_idempotency_key(member) ? *records++ : NULL;
         if (record == NULL || record->elements == 0)
             continue;
         claim_take_record(member->claim, record->element);
@@ -60,11 +63,12 @@ outcome store_read_batch(batch *batch)
     const dlock_hold *hold = leader->hold;
     batch_keys keys;
     list_keys(batch, &keys);
-    redis_call call = {.script = &script_batch_read,
-                       .keys = keys.list,
-                       .arguments = ARGV(hold->owner, hold->kind->name, DECIMAL(hold->token),
-                                         DECIMAL(hold->lease_ms)),
-                       .confirm = keys.record_count > 0};
+    redis_call call = {
+        .script = &script_batch_read,
+        .keys = keys.list,
+        .arguments =
+            ARGV(hold->owner, hold->kind->name, DECIMAL(hold->token), DECIMAL(hold->lease_ms)),
+        .confirm = keys.record_count > 0}; /* Replicas must have a replayed record. */
     redis_result result;
     outcome outcome = account_read(leader->service, &leader->op, &call, &result);
     if (leader->op.failure == FAILURE_NONE) {
@@ -88,7 +92,7 @@ outcome store_write_batch(batch *batch)
             continue;
         *next++ = member->claim->id;
         *next++ = text_from_number(amounts[i], member->claim->jine);
-        *next++ = has_key(member) ? "keyed" : "-";
+        *next++ = has_idempotency_key(member) ? "keyed" : "-";
     }
     batch_keys keys;
     list_keys(batch, &keys);

@@ -1,18 +1,20 @@
-/* A debit that does not trust the lock.
+/* A debit that does not trust the lock. A claim is a request to be paid, and `jine` is its amount.
  *
- * The read (fenced_read.lua) stores this holder as the account's owner. It refuses if a holder with
- * a higher token has been there. The write (fenced_write.lua) pays only if this holder is still the
- * owner. So a holder that lost its lock during a pause is refused, and nothing is paid.
+ * The read (fenced_read.lua) checks the token. If a holder with a higher token has been here, it
+ * refuses. Otherwise it also writes this holder's name into the account's `owner` field.
+ * The write (fenced_write.lua) pays only if `owner` still has that name. So a holder that lost its
+ * lock during a pause gets OUTCOME_LOCK_LOST, and nothing is paid.
  *
- * Checking the token only at the write is not enough. A and B would both read the old balance,
+ * It would not be enough to check the token at the write. A and B would both read the old balance,
  * A would write, and then B would write too, because its token is higher.
  *
- * See it: overspend scenario frozen --variant fenced
+ * See it: $ overspend scenario frozen --variant fenced
  */
 #include "service/redis/account.h"
 
 extern const redis_script script_fenced_read, script_fenced_write;
 
+/* Each kind of lock counts its own tokens, and the highest one is remembered for one lease. */
 static outcome fenced_read(claim *claim)
 {
     const dlock_hold *hold = claim->hold;

@@ -1,7 +1,10 @@
-/* The article's debit: GET the balance, and later SET the difference without looking again.
+/* The plain debit: GET the balance, and later SET the new one without looking again. In between,
+ * service/reimburse.c checks that the balance is enough. A claim is a request to be paid. `kmcode`
+ * is its account, and `jine` its amount.
  *
- * Breaks when: another claim writes between the GET and the SET. Only the lock prevents that.
- * See it:      overspend scenario frozen --variant watchdog
+ * Breaks when: another claim writes between the GET and the SET. Only the lock prevents that, so
+ *              every lock that can be lost overspends with this debit.
+ * See it:      $ overspend scenario race --variant none
  */
 #include "service/redis/account.h"
 
@@ -33,7 +36,7 @@ static outcome plain_write(claim *claim)
     const char *jine = DECIMAL(claim->jine);
 
     string_list set_balance = ARGV("SET", claim->kmcode, balance);
-    /* The article keeps no total and no ledger. We do, because they show any overspending. */
+    /* The total and the ledger are how we find out afterwards that the budget was overspent. */
     string_list add_to_total = ARGV("HINCRBY", TOTALS_KEY(claim->kmcode), "paid", jine);
     string_list add_to_ledger =
         ARGV("XADD", LEDGER_KEY(claim->kmcode), "*", "id", claim->id, "jine", jine, "balance",

@@ -34,8 +34,7 @@ static payment read_payment(const redisReply *entry)
 outcome store_read_ledger(const service *service, operation *op, const char *kmcode, cursor after,
                           int64_t limit, ledger_page *page)
 {
-    const char *first =
-        JOINED(2 * DECIMAL_SIZE, DECIMAL(after.at_ms), "-", DECIMAL(after.sequence + 1));
+    const char *first = JOINED(CURSOR_SIZE, DECIMAL(after.at_ms), "-", DECIMAL(after.sequence + 1));
     redis_call call = {.script = &script_ledger_page,
                        .keys = ACCOUNT_KEYS(kmcode),
                        .arguments = ARGV(first, DECIMAL(limit))};

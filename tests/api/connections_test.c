@@ -28,7 +28,7 @@ static int unanswered(CURLM *multi)
 static long open_connections(void)
 {
     static const char GAUGE[] = "\nreimbursed_connections ";
-    assert_true(http_ask(&probe, "GET", URL("%s/metrics", node.url), NULL));
+    assert_true(http_ask(&probe, "GET", FORMAT("%s/metrics", node.url), NULL));
     assert_contains(probe.text, GAUGE);
     return strtol(strstr(probe.text, GAUGE) + strlen(GAUGE), NULL, 10);
 }
@@ -42,8 +42,8 @@ static void two_thousand_claims_are_in_flight_at_once_and_all_are_paid(void **st
     CURLM *multi = curl_multi_init();
     for (int i = 0; i < CONNECTIONS; i++) {
         ASK("SET", DECIMAL(i), "100");
-        http_prepare(&calls[i], "POST", URL("%s/reimbursement?variant=fenced", node.url),
-                     URL("{\"kmcode\": \"%d\", \"jine\": 45}", i), ARGV(NULL));
+        http_prepare(&calls[i], "POST", FORMAT("%s/reimbursement?variant=fenced", node.url),
+                     FORMAT("{\"kmcode\": \"%d\", \"jine\": 45}", i), ARGV(NULL));
         curl_multi_add_handle(multi, calls[i].easy);
     }
 

@@ -12,8 +12,8 @@ static cJSON *read_ledger(const char *budget_url)
     http_call call = {0};
     do {
         assert_true(http_ask(&call, "GET",
-                             URL("%s/ledger?limit=%d&after=%s", budget_url, PAGE_SIZE_ASKED,
-                                 json_text(call.json, "next")),
+                             FORMAT("%s/ledger?limit=%d&after=%s", budget_url, PAGE_SIZE_ASKED,
+                                    json_text(call.json, "next")),
                              NULL));
         cJSON *page = cJSON_GetObjectItem(call.json, "payments");
         while (page->child != NULL)
@@ -106,7 +106,7 @@ static void check_claims(const clients *clients, cJSON *ledger, findings *found)
 findings audit(const clients *clients, const char *node)
 {
     findings found = {.nonsense = clients->heard[HEARD_NONSENSE]};
-    const char *budget_url = URL("%s/budgets/%s", node, clients->options.kmcode);
+    const char *budget_url = FORMAT("%s/budgets/%s", node, clients->options.kmcode);
     cJSON *ledger = read_ledger(budget_url);
     check_totals(clients, budget_url, check_balances(clients, ledger, &found), &found);
     check_claims(clients, ledger, &found);

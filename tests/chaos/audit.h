@@ -3,7 +3,7 @@
 
 #include "tests/chaos/clients.h"
 
-/* All zeroes when the books are right. */
+/* All zeroes when the totals are right. */
 typedef struct {
     int paid_twice;     /* Payments whose key had been paid already. */
     int not_in_ledger;  /* Approvals without a payment of the same id, key, amount and balance. */

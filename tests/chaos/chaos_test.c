@@ -20,7 +20,7 @@ typedef struct {
 static process redis;
 static node nodes[2];
 static const char *const FRONT_URLS[] = {nodes[0].front_url, nodes[1].front_url, NULL};
-static clients *crowd;
+static clients *load_clients;
 static unsigned seed = 1;
 
 static const char *other_url(const node *victim)
@@ -42,21 +42,23 @@ static void strike_write(node *victim, proxy_action action)
 
 static bool has_heard_since(heard answer, int count_before)
 {
-    return crowd->heard[answer] > count_before;
+    return load_clients->heard[answer] > count_before;
 }
 
 /* Repeated, since the write may have paid nothing, or its client may have stopped listening. */
 static void drop_redis_reply(node *victim)
 {
-    int unknown = crowd->heard[HEARD_UNKNOWN], replayed = crowd->heard[HEARD_REPLAYED];
-    assert_eventually((strike_write(victim, PROXY_DROP_REPLY), clients_await_progress(crowd),
-                       has_heard_since(HEARD_UNKNOWN, unknown) &&
-                           (!crowd->options.keyed || has_heard_since(HEARD_REPLAYED, replayed))));
+    int unknown = load_clients->heard[HEARD_UNKNOWN],
+        replayed = load_clients->heard[HEARD_REPLAYED];
+    assert_eventually(
+        (strike_write(victim, PROXY_DROP_REPLY), clients_await_progress(load_clients),
+         has_heard_since(HEARD_UNKNOWN, unknown) &&
+             (!load_clients->options.keyed || has_heard_since(HEARD_REPLAYED, replayed))));
 }
 
 static void drop_node_reply(node *victim)
 {
-    int before = crowd->heard[HEARD_NOTHING];
+    int before = load_clients->heard[HEARD_NOTHING];
     strike(victim->front, PROXY_DROP_REPLY, NULL);
     assert_eventually(has_heard_since(HEARD_NOTHING, before));
 }
@@ -71,7 +73,7 @@ static void kill_node_after_its_write(node *victim)
 {
     strike_write(victim, PROXY_SWALLOW_REPLY);
     process_kill(&victim->process);
-    clients_await_progress(crowd);
+    clients_await_progress(load_clients);
     process_restart(&victim->process);
 }
 
@@ -79,7 +81,7 @@ static void kill_node_and_deliver_its_write_late(node *victim)
 {
     strike_write(victim, PROXY_HOLD_REQUEST);
     process_kill(&victim->process);
-    clients_await_progress(crowd);
+    clients_await_progress(load_clients);
     proxy_resume(victim->back);
     process_restart(&victim->process);
 }
@@ -89,8 +91,8 @@ static void freeze_node_before_its_write(node *victim, bool put_meanwhile)
     strike_write(victim, PROXY_HOLD_REQUEST);
     process_freeze(&victim->process);
     if (put_meanwhile)
-        clients_grant(crowd, other_url(victim));
-    clients_await_progress(crowd);
+        clients_grant(load_clients, other_url(victim));
+    clients_await_progress(load_clients);
     proxy_resume(victim->back);
     process_thaw(&victim->process);
 }
@@ -109,14 +111,15 @@ static void freeze_node_across_a_put(node *victim)
 static void put_between_read_and_write(node *victim)
 {
     strike_write(victim, PROXY_HOLD_REQUEST);
-    clients_grant(crowd, other_url(victim));
+    clients_grant(load_clients, other_url(victim));
     proxy_resume(victim->back);
 }
 
 static void kill_redis_after_a_write(node *victim)
 {
     strike_write(victim, PROXY_SWALLOW_REPLY);
-    int unavailable = crowd->heard[HEARD_UNAVAILABLE], unknown = crowd->heard[HEARD_UNKNOWN];
+    int unavailable = load_clients->heard[HEARD_UNAVAILABLE],
+        unknown = load_clients->heard[HEARD_UNKNOWN];
     process_kill(&redis);
     assert_eventually(has_heard_since(HEARD_UNAVAILABLE, unavailable) ||
                       has_heard_since(HEARD_UNKNOWN, unknown));
@@ -142,23 +145,23 @@ static void inflict_all_faults(void)
         size_t chosen = (size_t)rand_r(&dice) % count;
         left[chosen](&nodes[rand_r(&dice) % 2]);
         left[chosen] = left[count - 1];
-        clients_await_progress(crowd);
+        clients_await_progress(load_clients);
     }
     freeze_node(&nodes[rand_r(&dice) % 2]); /* Last, as a PUT would wipe its mark off the totals. */
-    clients_await_progress(crowd);
+    clients_await_progress(load_clients);
 }
 
 static findings run_chaos(const char *variant, bool keyed)
 {
-    clients_close(crowd);
-    crowd = NULL;
-    crowd = clients_start((clients_options){
+    clients_close(load_clients);
+    load_clients = NULL;
+    load_clients = clients_start((clients_options){
         .nodes = FRONT_URLS, .variant = variant, .kmcode = variant, .keyed = keyed, .seed = seed});
-    clients_await_progress(crowd);
+    clients_await_progress(load_clients);
     inflict_all_faults();
-    clients_finish(crowd);
-    clients_print(crowd);
-    findings found = audit(crowd, nodes[0].process.url);
+    clients_finish(load_clients);
+    clients_print(load_clients);
+    findings found = audit(load_clients, nodes[0].process.url);
     findings_print(&found);
     return found;
 }
@@ -192,10 +195,10 @@ static int start_servers(void **state)
     process_start_redis(&redis, ARGV("--appendonly", "yes", "--appendfsync", "always"));
     for (node *each = nodes; each < nodes + COUNT(nodes); each++) {
         each->back = proxy_open(redis.port);
-        process_start_node(&each->process, URL("redis://127.0.0.1:%d", proxy_port(each->back)),
+        process_start_node(&each->process, FORMAT("redis://127.0.0.1:%d", proxy_port(each->back)),
                            ARGV("--lease-ms", "300", "--wait-ms", "100", "--log", "off"));
         each->front = proxy_open(each->process.port);
-        http_format_url(each->front_url, "http://127.0.0.1:%d", proxy_port(each->front));
+        http_format(each->front_url, "http://127.0.0.1:%d", proxy_port(each->front));
     }
     return 0;
 }
@@ -203,8 +206,8 @@ static int start_servers(void **state)
 static int stop_servers(void **state)
 {
     (void)state;
-    clients_close(crowd);
-    crowd = NULL;
+    clients_close(load_clients);
+    load_clients = NULL;
     for (node *each = nodes; each < nodes + COUNT(nodes); each++) {
         process_close(&each->process);
         proxy_close(each->front);

@@ -48,9 +48,10 @@ static const char *any_node(string_list nodes, unsigned *seed)
 static heard attempt(const clients_options *options, const told_claim *claim, http_call *call,
                      const char *node, long timeout_ms)
 {
-    http_prepare(call, "POST", URL("%s/reimbursement?variant=%s", node, options->variant),
-                 URL("{\"kmcode\": \"%s\", \"jine\": %s}", options->kmcode, DECIMAL(claim->jine)),
-                 ARGV(options->keyed ? URL("Idempotency-Key: %s", claim->key) : NULL));
+    http_prepare(
+        call, "POST", FORMAT("%s/reimbursement?variant=%s", node, options->variant),
+        FORMAT("{\"kmcode\": \"%s\", \"jine\": %s}", options->kmcode, DECIMAL(claim->jine)),
+        ARGV(options->keyed ? FORMAT("Idempotency-Key: %s", claim->key) : NULL));
     curl_easy_setopt(call->easy, CURLOPT_TIMEOUT_MS, timeout_ms);
     /* When a connection that it has reused dies, libcurl sends the request again, unasked. */
     curl_easy_setopt(call->easy, CURLOPT_FORBID_REUSE, 1L);
@@ -105,8 +106,8 @@ void clients_grant(clients *clients, const char *node)
     assert_true(clients->grant_count < MAX_GRANTS);
     int64_t grant = (MAX_GRANTS - clients->grant_count) * GRANT_STEP;
     http_call call = {0};
-    assert_eventually(http_ask(&call, "PUT", URL("%s/budgets/%s", node, clients->options.kmcode),
-                               URL("{\"jine\": %s}", DECIMAL(grant))));
+    assert_eventually(http_ask(&call, "PUT", FORMAT("%s/budgets/%s", node, clients->options.kmcode),
+                               FORMAT("{\"jine\": %s}", DECIMAL(grant))));
     http_close(&call);
     clients->grants[clients->grant_count] = grant;
     clients->grant_count++;
@@ -161,7 +162,7 @@ void clients_close(clients *clients)
 
 size_t idempotent_variants(http_call *call, const char *node, const char **names, size_t most)
 {
-    assert_true(http_ask(call, "GET", URL("%s/variants", node), NULL));
+    assert_true(http_ask(call, "GET", FORMAT("%s/variants", node), NULL));
     size_t count = 0;
     const cJSON *variant;
     cJSON_ArrayForEach (variant, cJSON_GetObjectItem(call->json, "variants")) {

@@ -16,7 +16,7 @@ static const char PATIENT_MS[] = "600000", HASTY_MS[] = "700";
 static process *node_at(cluster *cluster, int index)
 {
     shard *shard = &cluster->shards[index / 2];
-    return index % 2 == 0 ? &shard->first : &shard->pair.second;
+    return index % 2 == 0 ? &shard->first : &shard->pair.second_redis;
 }
 
 static int *bus_port_at(cluster *cluster, int index)
@@ -79,7 +79,7 @@ void cluster_open(cluster *cluster)
     }
     for (shard *each = cluster->shards; each < cluster->shards + SHARD_COUNT; each++) {
         each->pair.master = &each->first;
-        each->pair.replica = &each->pair.second;
+        each->pair.replica = &each->pair.second_redis;
         tell(each->pair.replica,
              ARGV("CLUSTER", "REPLICATE", ASK_REDIS(&each->first, "CLUSTER", "MYID")));
     }
@@ -155,7 +155,7 @@ void cluster_finish_move(cluster *cluster, const char *key, shard *to)
         set_slot(each->pair.master, key, "NODE", to->pair.master);
     /* A replica that has not heard of the move would give the slot up in a failover. */
     ask_until_reply_contains(to->pair.replica, ARGV("EXISTS", key),
-                             URL(":%d)", to->pair.master->port));
+                             FORMAT(":%d)", to->pair.master->port));
 }
 
 void cluster_fail_over(cluster *cluster, shard *victim)

@@ -11,6 +11,6 @@ string_list load_accounts(void);
 void load_await_progress(void);
 /* Returns once a debit that nobody confirmed has been answered `unknown`. */
 void load_await_unknown(void);
-/* Spends the budgets, and fails the test unless all books are exact. */
+/* Spends the budgets, and fails the test unless all totals are exact. */
 void load_audit(void);
 void load_close(void);

@@ -23,7 +23,7 @@ typedef struct {
     int repeats;            /* How many more it strikes after its first. */
 } proxy_fault;
 
-/* Needs an open rig. While the server is down, clients are accepted and cut off at once. */
+/* Needs an open harness. While the server is down, clients are accepted and cut off at once. */
 proxy *proxy_open(int server_port);
 void proxy_close(proxy *proxy);
 int proxy_port(const proxy *proxy);

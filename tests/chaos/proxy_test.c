@@ -12,7 +12,7 @@ static int set_up(void **state)
 {
     redis_set_up(state);
     between = proxy_open(test_redis.port);
-    proxied = ask_connect_url(URL("redis://127.0.0.1:%d", proxy_port(between)));
+    proxied = ask_connect_url(FORMAT("redis://127.0.0.1:%d", proxy_port(between)));
     return !redis_run(proxied, &test_op, ARGV("SET", "n", "0"));
 }
 

@@ -99,7 +99,7 @@ static void no_approved_payment_is_lost_in_a_reshard_and_a_failover(void **state
     for (string_list account = load_accounts(); *account != NULL; account++) {
         move_under_load(*account, cluster_other_shard(&servers, *account), true);
         move_under_load(*account, victim, true);
-        move_under_load(URL("lock:%s", *account), victim, false);
+        move_under_load(FORMAT("lock:%s", *account), victim, false);
     }
     replication_cut(&victim->pair);
     load_await_unknown();

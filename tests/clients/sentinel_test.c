@@ -84,13 +84,14 @@ static void a_dead_sentinel_is_passed_over_and_a_login_is_offered(void **state)
     process_prepare(&dead, "", "");
     ASK_REDIS(pair.master, "CONFIG", "SET", "requirepass", "pw");
     ASK_REDIS(&pair.sentinel, "ACL", "SETUSER", "default", "resetpass", ">pw");
-    reopen_client((dlock_client_options){
-        .redis = URL("redis+sentinel://:pw@%s,127.0.0.1:%d/money/3", dead.url, pair.sentinel.port),
-        .timeout_ms = TIMEOUT_MS});
+    reopen_client(
+        (dlock_client_options){.redis = FORMAT("redis+sentinel://:pw@%s,127.0.0.1:%d/money/3",
+                                               dead.url, pair.sentinel.port),
+                               .timeout_ms = TIMEOUT_MS});
     assert_contains(ASK("CLIENT", "INFO"), "db=3");
 
     reopen_client((dlock_client_options){
-        .redis = URL("redis+sentinel://:pw@127.0.0.1:%d/monye", pair.sentinel.port),
+        .redis = FORMAT("redis+sentinel://:pw@127.0.0.1:%d/monye", pair.sentinel.port),
         .timeout_ms = 200});
     assert_eventually(strstr(ASK("PING"), "knows no master named monye") != NULL);
     process_close(&dead);

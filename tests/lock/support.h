@@ -14,7 +14,7 @@ extern dlock_client *door_client;
 int door_set_up(void **state);
 int door_tear_down(void **state);
 
-/* Replaces door_client. The URL is filled in, and so is a patient timeout. */
+/* Replaces door_client. The URL is filled in, and so is a long timeout. */
 void door_connect(dlock_client_options options);
 
 /* These use the lock named "door". */

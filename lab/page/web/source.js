@@ -42,7 +42,8 @@ function pathsOf(variant, sources) {
    */
   const namedIn = (paths, mention) => Object.keys(sources).filter((path) =>
     paths.some((each) => sources[each].includes(mention(path.match(/(\w+)\.lua$/)?.[1] ?? path))));
-  const scripts = namedIn(variant.sources, (script) => `&script_${script},`);
+  const scripts = namedIn(variant.sources, (script) => `&script_${script},`)
+    .concat(namedIn(variant.sources, (script) => `/* Runs ${script}.lua`));
   return [...variant.sources, ...scripts, ...namedIn(scripts, (script) => `--include ${script}.lua`)];
 }
 

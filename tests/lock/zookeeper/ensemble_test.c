@@ -11,7 +11,7 @@ enum { SERVER_COUNT = 3, PORTS_BETWEEN_SERVERS = 2, ENOUGH_PAYMENTS = 100 };
 static process redis, servers[SERVER_COUNT], nodes[2];
 static int reservations[SERVER_COUNT][PORTS_BETWEEN_SERVERS];
 static const char *const NODE_URLS[] = {nodes[0].url, nodes[1].url, NULL};
-static clients *crowd;
+static clients *load_clients;
 
 static bool is_in_mode(const process *server, const char *mode)
 {
@@ -26,7 +26,7 @@ static bool is_in_mode(const process *server, const char *mode)
         send(fd, "srvr", 4, MSG_NOSIGNAL) > 0)
         recv(fd, status, sizeof status - 1, MSG_WAITALL);
     close(fd);
-    return strstr(status, URL("Mode: %s", mode)) != NULL;
+    return strstr(status, FORMAT("Mode: %s", mode)) != NULL;
 }
 
 static process *find_leader(void)
@@ -40,21 +40,21 @@ static process *find_leader(void)
 
 static void start_crowd(const char *variant, bool keyed)
 {
-    crowd = clients_start((clients_options){
+    load_clients = clients_start((clients_options){
         .nodes = NODE_URLS, .variant = variant, .kmcode = variant, .keyed = keyed, .seed = 1});
-    assert_eventually(crowd->heard[HEARD_APPROVED] > ENOUGH_PAYMENTS);
+    assert_eventually(load_clients->heard[HEARD_APPROVED] > ENOUGH_PAYMENTS);
 }
 
 static void assert_books_are_right(void)
 {
-    clients_finish(crowd);
-    clients_print(crowd);
-    findings found = audit(crowd, nodes[0].url);
+    clients_finish(load_clients);
+    clients_print(load_clients);
+    findings found = audit(load_clients, nodes[0].url);
     findings_print(&found);
     assert_true(findings_are_clean(&found));
 }
 
-/* The plain debit has nothing but the lock to keep its books right. */
+/* The plain debit has nothing but the lock to keep its totals right. */
 static void the_lock_alone_keeps_two_nodes_apart(void **state)
 {
     (void)state;
@@ -72,13 +72,14 @@ static void claims_go_on_when_the_leader_dies(void **state)
         assert_eventually((leader = find_leader()) != NULL);
         process_kill(leader);
         assert_eventually(find_leader() != NULL);
-        clients_await_progress(crowd);
+        clients_await_progress(load_clients);
         process_restart(leader);
         assert_eventually(is_in_mode(leader, "follower"));
-        clients_await_progress(crowd);
+        clients_await_progress(load_clients);
     }
     assert_books_are_right();
-    assert_int_equal(crowd->heard[HEARD_LOCK_LOST], 0); /* Tokens rose across the elections. */
+    assert_int_equal(load_clients->heard[HEARD_LOCK_LOST],
+                     0); /* Tokens rose across the elections. */
 
     znodes *view = znodes_open(&servers[0]);
     assert_eventually(znodes_list(view, &(znode){0}, 1) == 0);
@@ -88,8 +89,8 @@ static void claims_go_on_when_the_leader_dies(void **state)
 static int close_crowd(void **state)
 {
     (void)state;
-    clients_close(crowd);
-    crowd = NULL;
+    clients_close(load_clients);
+    load_clients = NULL;
     return 0;
 }
 

@@ -29,7 +29,8 @@ static bool can_lock(dlock_client *client)
 
 static void open_proxied(int64_t session_ms, int64_t timeout_ms)
 {
-    proxied = zookeeper_client(URL("127.0.0.1:%d", proxy_port(link_to_it)), session_ms, timeout_ms);
+    proxied =
+        zookeeper_client(FORMAT("127.0.0.1:%d", proxy_port(link_to_it)), session_ms, timeout_ms);
     assert_eventually(can_lock(proxied) && count_nodes() == 0);
 }
 
@@ -162,7 +163,7 @@ static void a_client_that_starts_first_says_why_it_fails_and_then_recovers(void 
     proxied = zookeeper_client(test_zookeeper.url, 86400000, SHORT_TIMEOUT_MS);
     contender early = {.client = proxied, .name = NAME, .options = {.wait_ms = DLOCK_FOREVER}};
     assert_int_equal(contend(&early), DLOCK_UNAVAILABLE);
-    assert_contains(early.op.error, URL("ZooKeeper at %s did not answer", test_zookeeper.url));
+    assert_contains(early.op.error, FORMAT("ZooKeeper at %s did not answer", test_zookeeper.url));
 
     process_restart(&test_zookeeper);
     test_znodes = znodes_open(&test_zookeeper);
@@ -188,10 +189,10 @@ static void a_client_recovers_from_a_server_that_lost_its_data(void **state)
 static void the_client_prints_nothing(void **state)
 {
     (void)state;
-    FILE *output = fopen(URL("%s/output", harness_folder()), "we");
+    FILE *output = fopen(FORMAT("%s/output", harness_folder()), "we");
     int standard_error = dup(STDERR_FILENO);
     dup2(fileno(output), STDERR_FILENO);
-    proxied = zookeeper_client(URL("127.0.0.1:%d", proxy_port(link_to_it)), 0, TIMEOUT_MS);
+    proxied = zookeeper_client(FORMAT("127.0.0.1:%d", proxy_port(link_to_it)), 0, TIMEOUT_MS);
     bool worked = can_lock(proxied);
     proxy_cut(link_to_it);
     worked &= can_lock(proxied);

@@ -81,8 +81,8 @@ static int start_servers(void **state)
 {
     zookeeper_set_up(state);
     link_to_it = proxy_open(test_zookeeper.port);
-    client =
-        zookeeper_client(URL("127.0.0.1:%d", proxy_port(link_to_it)), SESSION_MS, LONG_TIMEOUT_MS);
+    client = zookeeper_client(FORMAT("127.0.0.1:%d", proxy_port(link_to_it)), SESSION_MS,
+                              LONG_TIMEOUT_MS);
     return 0;
 }
 

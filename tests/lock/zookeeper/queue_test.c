@@ -21,8 +21,8 @@ static void a_held_lock_is_busy_and_a_refused_claim_leaves_no_node(void **state)
     contender holder = {.client = one, .name = "lock:6602"};
     assert_int_equal(contend(&holder), DLOCK_OK);
     assert_int_equal(contend(&(contender){.client = one, .name = "lock:6602"}), DLOCK_BUSY);
-    contender patient = {.client = other, .name = "lock:6602", .options = {.wait_ms = 50}};
-    assert_int_equal(contend(&patient), DLOCK_BUSY);
+    contender brief_waiter = {.client = other, .name = "lock:6602", .options = {.wait_ms = 50}};
+    assert_int_equal(contend(&brief_waiter), DLOCK_BUSY);
     assert_int_equal(count_nodes(), 1);
 
     regex_t curators;
@@ -177,16 +177,16 @@ static void a_hold_is_renewed_until_its_node_is_deleted(void **state)
 static void an_address_is_read_as_typed_or_refused(void **state)
 {
     (void)state;
-    dlock_client *client =
-        zookeeper_client(URL(" %s , %s ", test_zookeeper.url, test_zookeeper.url), 0, TIMEOUT_MS);
+    dlock_client *client = zookeeper_client(
+        FORMAT(" %s , %s ", test_zookeeper.url, test_zookeeper.url), 0, TIMEOUT_MS);
     contender holder = {.client = client, .name = "lock:a"};
     assert_int_equal(contend(&holder), DLOCK_OK);
     contender_release(&holder);
     client_close(client);
 
     const char *url = test_zookeeper.url;
-    string_list wrong = ARGV(" ", URL("%s,", url), URL("zk://%s", url), URL("%s/app", url),
-                             URL("%s %s", url, url), "127.0.0.1:0", "127.0.0.1:65536");
+    string_list wrong = ARGV(" ", FORMAT("%s,", url), FORMAT("zk://%s", url), FORMAT("%s/app", url),
+                             FORMAT("%s %s", url, url), "127.0.0.1:0", "127.0.0.1:65536");
     for (; *wrong != NULL; wrong++) {
         char error[MESSAGE_SIZE];
         dlock_client *refused;
