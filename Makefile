@@ -77,7 +77,8 @@ DIST_FILES = Makefile Dockerfile $(wildcard *.md LICENSE* .ci .clang-* .dockerig
 dist:
 	@mkdir -p $(BUILD)
 	tar --create --gzip --file $(BUILD)/overspend-$(VERSION).tar.gz --sort=name --owner=0 --group=0 \
-	    --exclude=node_modules --exclude=target --transform 's,^,overspend-$(VERSION)/,S' $(DIST_FILES)
+	    --exclude=node_modules --exclude=target --exclude=.venv --exclude=__pycache__ \
+	    --transform 's,^,overspend-$(VERSION)/,S' $(DIST_FILES)
 
 unit-tests: $(UNIT_TESTS)
 

@@ -6,7 +6,7 @@ load ../lab/lab
     name=overspend-$("$BIN/reimbursed" --version | cut -d ' ' -f 2)
     "$ROOT/scripts/build" dist BUILD="$SCRATCH"
     tar -x -f "$SCRATCH/$name.tar.gz" -C "$SCRATCH"
-    same "$(find "$SCRATCH/$name" -name .git -o -name node_modules -o -name target -o -name '*.o')" ''
+    same "$(find "$SCRATCH/$name" -name .git -o -name node_modules -o -name .venv -o -name target -o -name '*.o')" ''
 
     BUILD=build SANITIZE='' "$SCRATCH/$name/scripts/build" install PREFIX="$SCRATCH/my prefix" CFLAGS=-O0
     rm -r "${SCRATCH:?}/$name"

@@ -1,0 +1,154 @@
+"""Six classic mistakes, one function each. Run one by name:
+
+overspend check -- examples/python/.venv/bin/python \\
+    examples/python/mistakes.py no-finally
+"""
+import os
+import sys
+import threading
+import time
+import uuid
+from typing import Optional
+
+import redis
+
+BUDGET = "6602"
+LOCK = "lock:6602"
+AMOUNT = 100
+LEASE_MS = int(os.environ["LEASE_MS"])
+OWNER = uuid.uuid4().hex
+
+client = redis.Redis.from_url(os.environ["REDIS_URL"])
+
+
+def setnx_then_expire() -> str:
+    """A crash between the two commands leaves a lock that never expires."""
+    if not client.setnx(LOCK, OWNER):
+        return "busy"
+    try:
+        client.pexpire(LOCK, LEASE_MS)
+        return pay_if_owner(read_balance())
+    finally:
+        release()
+
+
+def no_finally() -> str:
+    """The refusal returns early, and keeps the lock until its lease ends."""
+    if not acquire():
+        return "busy"
+    balance = read_balance()
+    if balance < AMOUNT:
+        return "insufficient"
+    answer = pay_if_owner(balance)
+    release()
+    return answer
+
+
+def delete_without_lock() -> str:
+    """A request that was refused deletes the lock, and lets a third one in."""
+    try:
+        if not acquire():
+            return "busy"
+        return pay(read_balance())
+    finally:
+        client.delete(LOCK)
+
+
+def read_before_lock() -> str:
+    """Another request can spend the balance between the read and the lock."""
+    balance = read_balance()
+    if not acquire():
+        return "busy"
+    try:
+        return pay_if_owner(balance)
+    finally:
+        release()
+
+
+def explicit_lease() -> str:
+    """An explicit lease is not renewed, so slow work outlasts it."""
+    if not acquire(lease_ms=LEASE_MS):
+        return "busy"
+    try:
+        return pay(read_balance())
+    finally:
+        release()
+
+
+def check_before_write() -> str:
+    """The lease can still end between the check and the write."""
+    if not acquire():
+        return "busy"
+    try:
+        balance = read_balance()
+        if client.get(LOCK) != OWNER.encode():
+            return "expired"
+        return pay(balance)
+    finally:
+        release()
+
+
+# The parts below have no mistake in them.
+
+IF_OWNER = "if redis.call('GET', KEYS[1]) ~= ARGV[1] then return 0 end "
+RENEW = IF_OWNER + "return redis.call('PEXPIRE', KEYS[1], ARGV[2])"
+RELEASE = IF_OWNER + "return redis.call('DEL', KEYS[1])"
+WRITE = IF_OWNER + "return redis.call('SET', KEYS[2], ARGV[2])"
+
+
+def acquire(lease_ms: Optional[int] = None) -> bool:
+    """As in Redisson, a watchdog renews the lock unless a lease is given."""
+    if not client.set(LOCK, OWNER, nx=True, px=lease_ms or LEASE_MS):
+        return False
+    if lease_ms is None:
+        threading.Thread(target=watchdog, daemon=True).start()
+    return True
+
+
+def watchdog() -> None:
+    # With its own connection, a renewal never waits behind a slow command.
+    own_client = redis.Redis.from_url(os.environ["REDIS_URL"])
+    renew = own_client.register_script(RENEW)
+    while True:
+        time.sleep(LEASE_MS / 3 / 1000)
+        if not renew([LOCK], [OWNER, LEASE_MS]):
+            return
+
+
+def release() -> None:
+    client.register_script(RELEASE)([LOCK], [OWNER])
+
+
+def read_balance() -> int:
+    return int(client.get(BUDGET) or 0)
+
+
+def pay(balance: int) -> str:
+    """A plain write, which relies on the lock alone."""
+    if balance < AMOUNT:
+        return "insufficient"
+    client.set(BUDGET, balance - AMOUNT)
+    return "approved"
+
+
+def pay_if_owner(balance: int) -> str:
+    """A write that Redis refuses once the lock is lost."""
+    if balance < AMOUNT:
+        return "insufficient"
+    write = client.register_script(WRITE)
+    written = write([LOCK, BUDGET], [OWNER, balance - AMOUNT])
+    return "approved" if written else "expired"
+
+
+MISTAKES = {
+    "setnx-then-expire": setnx_then_expire,
+    "no-finally": no_finally,
+    "delete-without-lock": delete_without_lock,
+    "read-before-lock": read_before_lock,
+    "explicit-lease": explicit_lease,
+    "check-before-write": check_before_write,
+}
+
+if len(sys.argv) != 2 or sys.argv[1] not in MISTAKES:
+    sys.exit("usage: mistakes.py " + "|".join(MISTAKES))
+print(MISTAKES[sys.argv[1]]())
