@@ -1,6 +1,6 @@
 """Six classic mistakes, one function each. Run one by name:
 
-overspend check -- examples/python/.venv/bin/python \\
+build/overspend check -- examples/python/.venv/bin/python \\
     examples/python/mistakes.py no-finally
 """
 import os
