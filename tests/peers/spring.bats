@@ -66,6 +66,14 @@ approvals_in() { grep -o 报销成功 "$SCRATCH/$1" | wc -l; }
     done
 }
 
+@test "Spring: routes 4 and 5 take their lease from --lease-ms" {
+    start_monitor
+    spring_claim reimbursement4 7310 1
+    spring_claim reimbursement5 7310 1
+    stop_monitor
+    same "$(grep -c "^SET lock:7310 .*PX $HOUR_MS" <<<"$COMMANDS")" 2
+}
+
 @test "Spring: it does not start without being told its Redis" {
     run "${SERVICE[@]}"
     same "$status" 2

@@ -20,12 +20,11 @@ import (
 	"time"
 )
 
-const lease = 30 * time.Second
-
 var (
 	redisURL  = flag.String("redis", "", "redis://HOST:PORT")
 	lockName  = flag.String("lock", "", "redsync or rueidislock")
 	port      = flag.Int("port", 0, "0 is any free one")
+	leaseMs   = flag.Int("lease-ms", 30000, "the lock's lease, 1 or more")
 	gcPercent = flag.Int("gc-percent", 400, "as GOGC")
 	threads   = flag.Int("threads", 0, "as GOMAXPROCS; 0 is one for each core")
 
@@ -99,18 +98,18 @@ func reimburse(budgets store) http.HandlerFunc {
 
 func main() {
 	flag.Parse()
-	open := map[string]func(string) (store, error){
+	open := map[string]func(url string, lease time.Duration) (store, error){
 		"redsync":     openRedsync,
 		"rueidislock": openRueidislock,
 	}[*lockName]
-	if open == nil || *redisURL == "" {
+	if open == nil || *redisURL == "" || *leaseMs < 1 {
 		flag.Usage()
 		os.Exit(2)
 	}
 	debug.SetGCPercent(*gcPercent)
 	runtime.GOMAXPROCS(*threads)
 
-	budgets, err := open(*redisURL)
+	budgets, err := open(*redisURL, time.Duration(*leaseMs)*time.Millisecond)
 	if err != nil {
 		log.Fatal(err)
 	}

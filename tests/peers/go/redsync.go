@@ -24,7 +24,7 @@ type redsyncStore struct {
 	options []redsync.Option
 }
 
-func openRedsync(url string) (store, error) {
+func openRedsync(url string, lease time.Duration) (store, error) {
 	options, err := redis.ParseURL(url)
 	if err != nil {
 		return nil, err

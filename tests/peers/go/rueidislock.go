@@ -4,6 +4,7 @@ import (
 	"context"
 	"flag"
 	"strconv"
+	"time"
 
 	"github.com/redis/rueidis"
 	"github.com/redis/rueidis/rueidislock"
@@ -21,7 +22,7 @@ type rueidisStore struct {
 	locks  rueidislock.Locker
 }
 
-func openRueidislock(url string) (store, error) {
+func openRueidislock(url string, lease time.Duration) (store, error) {
 	options, err := rueidis.ParseURL(url)
 	if err != nil {
 		return nil, err
@@ -33,7 +34,7 @@ func openRueidislock(url string) (store, error) {
 		KeyMajority:    int32(*keyMajority),
 		NoLoopTracking: *noLoop,
 		KeyValidity:    lease,
-		TryNextAfter:   lease, // It is the time limit of one try, which a busy machine must not hit.
+		TryNextAfter:   30 * time.Second, // The time limit of one try, which a busy machine must not hit.
 	})
 	if err != nil {
 		return nil, err

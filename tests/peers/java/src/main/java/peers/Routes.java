@@ -9,6 +9,7 @@ import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.ThreadLocalRandom;
 import org.redisson.api.RLock;
 import org.redisson.api.RedissonClient;
+import org.springframework.beans.factory.annotation.Value;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
@@ -20,17 +21,19 @@ class Routes {
     private static final String BUSY = "当前报销人数较多，请稍后再试";
     private static final int TRIES = 3;
     private static final int LONGEST_PAUSE_MS = 14;
-    private static final int LEASE_SECONDS = 10;
 
     private final Budgets budgets;
     private final RedisCommands<String, String> redis;
     private final RedissonClient redisson;
+    private final long leaseMs;
     private final ConcurrentMap<String, Object> monitors = new ConcurrentHashMap<>();
 
-    Routes(Budgets budgets, RedisClient lettuce, RedissonClient redisson) {
+    Routes(Budgets budgets, RedisClient lettuce, RedissonClient redisson,
+           @Value("${lease-ms:10000}") long leaseMs) {
         this.budgets = budgets;
         this.redis = lettuce.connect().sync();
         this.redisson = redisson;
+        this.leaseMs = leaseMs;
     }
 
     @GetMapping("/healthz")
@@ -98,7 +101,7 @@ class Routes {
     }
 
     private boolean takeLease(Claim claim, String owner) throws InterruptedException {
-        SetArgs ifAbsent = SetArgs.Builder.nx().ex(LEASE_SECONDS);
+        SetArgs ifAbsent = SetArgs.Builder.nx().px(leaseMs);
         for (int tries = 1; redis.set(claim.lockKey(), owner, ifAbsent) == null; tries++) {
             if (tries == TRIES)
                 return false;

@@ -32,7 +32,7 @@ public class Service {
     }
 
     @Bean(destroyMethod = "shutdown")
-    RedissonClient redisson(@Value("${redis}") String url, @Value("${lease-ms}") long leaseMs,
+    RedissonClient redisson(@Value("${redis}") String url, @Value("${lease-ms:30000}") long leaseMs,
                             @Value("${redisson.netty-threads}") int nettyThreads,
                             @Value("${redisson.connections}") int connections) {
         Config config = new Config().setLockWatchdogTimeout(leaseMs).setNettyThreads(nettyThreads);
