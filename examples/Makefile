@@ -1,6 +1,6 @@
 # Installs each starter's dependencies into its own folder. `scripts/setup examples` runs this.
-.PHONY: all python node
-all: python node
+.PHONY: all python node java go
+all: python node java go
 python: python/.venv/installed
 node: node/node_modules/.package-lock.json
 
@@ -17,3 +17,10 @@ python/.venv/installed: python/requirements.txt
 node/node_modules/.package-lock.json: node/package-lock.json
 	@echo 'Installing with npm, into examples/node/node_modules...'
 	cd node && npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error
+
+java:
+	$(MAKE) --directory java
+
+# Go rebuilds only what has changed.
+go:
+	go -C go build -o target/ ./...

@@ -1,0 +1,12 @@
+.DELETE_ON_ERROR:
+
+# The lab restarts the service after each kill, and an archive of its classes shortens each start.
+# The JVM records it during one start that opens no port and does not connect to Redis.
+target/classes.jsa: target/example.jar
+	java -XX:ArchiveClassesAtExit=$@ -Xlog:disable -Dspring.context.exit=onRefresh -jar $< \
+	    --REDIS_URL=redis://127.0.0.1:0 --connect-lazily=true
+
+target/example.jar: pom.xml $(shell find src)
+	@echo 'Building with Maven, into examples/java/target...'
+	rm -rf target
+	mvn --batch-mode --quiet package
