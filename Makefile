@@ -45,8 +45,8 @@ API          := $(call objects,$(filter-out api/main.c,$(wildcard api/*.c api/la
                 $(BUILD)/objects/OPENAPI_FILES.o
 API_LIBS      = $(call libs,libmicrohttpd libcjson) -lunistring $(LOCK_LIBS)
 LAB          := $(call objects,$(filter-out lab/main.c,$(wildcard lab/*.c lab/*/*.c lab/*/*.lua))) \
-                $(patsubst %,$(BUILD)/objects/%_FILES.o,SCENARIO SOURCE WEB)
-LAB_LIBS      = $(call libs,libcurl libmicrohttpd libcjson hiredis uuid) $(ZOOKEEPER_LIBS)
+                $(patsubst %,$(BUILD)/objects/%_FILES.o,MESSAGE SCENARIO SOURCE WEB)
+LAB_LIBS      = $(call libs,libcurl libmicrohttpd libcjson hiredis uuid) -lunistring $(ZOOKEEPER_LIBS)
 UNIT_TESTS   := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/*_test.c tests/lock/*/*_test.c))
 TEST_SUPPORT := $(call objects,$(filter-out %_test.c,$(wildcard tests/*.c tests/chaos/*.c tests/lock/*.c tests/lock/*/*.c \
                     lab/client/http.c lab/client/json.c lab/processes/*.c \
@@ -143,6 +143,7 @@ $(BUILD)/objects/%_FILES.o: $(BUILD)/generated/%_FILES.c
 $(BUILD)/generated/SCENARIO_FILES.c: $(sort $(wildcard lab/scenarios/*.txt lab/scenarios/extra/*.txt))
 $(BUILD)/generated/SOURCE_FILES.c: $(sort $(wildcard lock/kinds/*.c)) service/reimburse.c service/batch.c \
                                    $(wildcard lock/*/*.lua service/redis/lua/*.lua service/redis/lua/*/*.lua service/redis/debit_*.c)
+$(BUILD)/generated/MESSAGE_FILES.c: $(sort $(wildcard lab/messages/*.json))
 $(BUILD)/generated/OPENAPI_FILES.c: api/openapi.yaml
 $(BUILD)/generated/WEB_FILES.c: $(wildcard lab/page/web/*)
 $(BUILD)/generated/%_FILES.c: scripts/embed

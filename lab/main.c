@@ -10,19 +10,24 @@
 
 enum { INTERRUPTED = 130 };
 
+#define PROGRAM_FLAGS "key jine request body header approved setup "
+
 static const command COMMANDS[] = {
     {"demo", NULL, "Load every variant under four conditions, and show who overspends.",
      " variant all condition nodes clients details html json ", demo_command, INTERRUPTED},
+    {"check", NULL, "Break the lock of your own program, in any language.",
+     " condition requests save html json " PROGRAM_FLAGS, check_command, INTERRUPTED},
     {"up", NULL, "Run a private Redis and two nodes, with 6602 = 5000, until Ctrl-C.",
      " port host ", up_command, 0},
     {"load", NULL, "Audit any service that has the article's API.",
      " url redis clients check json ", load_command, INTERRUPTED},
     {"scenario", "NAME|FILE", "Play one schedule on real processes, and show its timeline.",
-     " variant min-replicas print html json ", scenario_command, INTERRUPTED},
+     " variant min-replicas print html json " PROGRAM_FLAGS, scenario_command, INTERRUPTED},
     {"matrix", NULL, "Play every scenario against every variant.", " variant scenario html json ",
      matrix_command, INTERRUPTED},
-    {"explore", NULL, "Search for the shortest schedule that overspends.",
-     " variant requests expiries save check json ", explore_command, INTERRUPTED},
+    {"explore", NULL, "Search for the shortest schedule that fails.",
+     " variant requests expiries kills one-node every-order save check html json " PROGRAM_FLAGS,
+     explore_command, INTERRUPTED},
     {"ui", NULL, "Serve the workshop page, until Ctrl-C.", " listen ", ui_command, 0},
 };
 

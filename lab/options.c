@@ -22,6 +22,17 @@ static bool parse_list(const char *text, void *field, char *error)
     return list->count > before || FAIL(error, "it needs a value");
 }
 
+static bool parse_header(const char *text, void *field, char *error)
+{
+    list *headers = field;
+    if (strchr(text, ':') == NULL || strpbrk(text, "\r\n") != NULL)
+        return FAIL(error, "write it on one line, as 'Name: value'");
+    if (headers->count == MAX_LISTED)
+        return FAIL(error, "it takes %d values at most", MAX_LISTED);
+    headers->items[headers->count++] = text;
+    return true;
+}
+
 #define AT(field) offsetof(options, field)
 static const flag FLAGS[] = {
     {"variant", "A,B", FLAG_CUSTOM, AT(variants), "which variants", .parse = parse_list},
@@ -40,36 +51,62 @@ static const flag FLAGS[] = {
     {"port", "N", FLAG_NUMBER, AT(port), "of the first node; 0 picks free ports", "8080", .min = 0,
      .max = 65533},
     {"host", "H", FLAG_TEXT, AT(host), .help = "where the nodes listen (127.0.0.1)"},
-    {"requests", "N", FLAG_NUMBER, AT(requests), "claims to interleave, 2 or 3", "2", .min = 2,
-     .max = 3},
+    {"requests", "N", FLAG_NUMBER, AT(requests),
+     "claims to interleave: 2 or 3 (explore: 2, check: 3)", NULL, .min = 2, .max = 3},
     {"expiries", "N", FLAG_NUMBER, AT(expiries), "leases that may end in one schedule", "1",
      .min = 0, .max = 3},
+    {"kills", "N", FLAG_NUMBER, AT(kills), "nodes that may be killed in one schedule", "0",
+     .min = 0, .max = 2},
+    {"one-node", NULL, FLAG_SWITCH, AT(one_node), .help = "put all requests on one node"},
+    {"every-order", NULL, FLAG_SWITCH, AT(every_order),
+     .help = "also try the orders that cannot differ"},
+    {"key", "KEY", FLAG_TEXT, AT(key), "where the program keeps the balance",
+     .default_value = "6602"},
+    {"jine", "N", FLAG_NUMBER, AT(jine), "what one request takes from it", "100", .min = 1,
+     .max = MAX_LAB_JINE},
+    {"request", "'POST /path'", FLAG_TEXT, AT(request),
+     .help = "the program is a service, and gets this"},
+    {"body", "JSON", FLAG_TEXT, AT(body), .help = "of that request; by default, kmcode and jine"},
+    {"header", "'Name: value'", FLAG_CUSTOM, AT(headers), "of that request; may be repeated",
+     .parse = parse_header},
+    {"approved", "TEXT", FLAG_TEXT, AT(approved), .help = "what only an approval contains"},
+    {"setup", "FILE", FLAG_TEXT, AT(setup), .help = "Redis commands to run before each schedule"},
     {"min-replicas", "N", FLAG_NUMBER, AT(min_replicas), "1: the nodes wait for the replica", "0",
      .min = 0, .max = 1},
     {"save", "FILE", FLAG_TEXT, AT(save), .help = "write what it finds as a scenario"},
     {"print", NULL, FLAG_SWITCH, AT(print), .help = "print a built-in scenario's text, to copy"},
     {"details", NULL, FLAG_SWITCH, AT(details), .help = "add busy counts, throughput and latency"},
-    {"check", NULL, FLAG_SWITCH, AT(check), .help = "exit with status 1 on an overspend"},
+    {"check", NULL, FLAG_SWITCH, AT(check), .help = "exit with status 1 on a failure"},
     {"listen", "HOST:PORT", FLAG_TEXT, AT(listen),
      .help = "beyond loopback, it needs a token (127.0.0.1:8090)"},
     {"html", "FILE", FLAG_TEXT, AT(html), .help = "also write a report that needs no other file"},
     {"json", NULL, FLAG_SWITCH, AT(json), .help = "print one JSON document"},
 };
 
+static bool takes_a_program(const command *command)
+{
+    return strstr(command->flags, " setup ") != NULL;
+}
+
 static void print_help(const command_line *line)
 {
     const command *command = line->help_context;
-    printf("Usage: overspend %s %s%s[FLAG]...\n%s\n\n", command->name,
+    printf("Usage: overspend %s %s%s[FLAG]...%s\n%s\n\n", command->name,
            command->argument ? command->argument : "", command->argument ? " " : "",
-           command->summary);
-    command_line_print_flags(line, 16);
+           takes_a_program(command) ? " [-- COMMAND...]" : "", command->summary);
+    command_line_print_flags(line, 20);
+    if (takes_a_program(command))
+        puts(
+            "\nCOMMAND runs your own program. It gets REDIS_URL, REDIS_HOST, REDIS_PORT, PORT and\n"
+            "LEASE_MS, and may use {redis}, {port}, {lease_ms} and {n} in its arguments.");
 }
 
 static void take_argument(const command *command, char *argument, options *options)
 {
     if (command->argument == NULL || options->argument != NULL)
-        harness_fail("\"%s\" lacks its flag; see overspend %s --help",
-                     command_line_redact(argument), command->name);
+        harness_fail("\"%s\" lacks its flag%s; see overspend %s --help",
+                     command_line_redact(argument),
+                     takes_a_program(command) ? ", or the -- before a program" : "", command->name);
     options->argument = argument;
 }
 
@@ -89,9 +126,14 @@ void options_read(const command *command, int argc, char **argv, options *option
     operands operands = command_line_read(&line, argc, argv, options);
     for (size_t i = 0; i < operands.argument_count; i++)
         take_argument(command, operands.arguments[i], options);
-    /* A file name that starts with "-" can be given after "--". */
-    for (char **argument = operands.command; *argument != NULL; argument++)
-        take_argument(command, *argument, options);
+    /* A file name that starts with "-" can be given after "--" too, where no program is. */
+    char **rest = operands.command;
+    bool lacks_argument = command->argument != NULL && options->argument == NULL;
+    while (*rest != NULL && (!takes_a_program(command) || lacks_argument)) {
+        take_argument(command, *rest++, options);
+        lacks_argument = false;
+    }
+    options->command = *rest != NULL ? (string_list)rest : NULL;
     if (options->all && options->variants.count > 0)
         harness_fail("give --variant or --all, not both");
     options->admin_token = command_line_variable("REIMBURSED_ADMIN_TOKEN");

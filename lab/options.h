@@ -3,7 +3,7 @@
 
 #include "common/text.h"
 
-enum { MAX_LISTED = 64 };
+enum { MAX_LISTED = 64, MAX_LAB_JINE = 333333333 };
 
 typedef struct {
     const char *items[MAX_LISTED];
@@ -17,6 +17,14 @@ typedef struct {
     const char *admin_token; /* From the environment. NULL if none is set. */
     int64_t nodes, clients, port, requests, expiries, min_replicas;
     bool all, json, details, check, print;
+    int64_t kills;
+    bool one_node, every_order;
+
+    /* A program that we did not write. `command` is NULL if there is none. */
+    string_list command;
+    const char *key, *request, *body, *approved, *setup;
+    list headers;
+    int64_t jine;
 } options;
 
 typedef struct {

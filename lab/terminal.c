@@ -5,8 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <uniwidth.h>
 
-enum { TEXT_SIZE = 4096 };
+enum { TEXT_SIZE = 8192 };
 
 static const char *const ESCAPES[] = {
     [COLOUR_BOLD] = "\033[1m",      [COLOUR_DIM] = "\033[2m",    [COLOUR_RED] = "\033[1;31m",
@@ -29,10 +30,7 @@ static bool can_move_cursor(int descriptor)
 
 int terminal_columns(const char *text)
 {
-    int columns = 0;
-    for (; *text != '\0'; text++)
-        columns += (*text & 0xC0) != 0x80;
-    return columns;
+    return u8_strwidth((const uint8_t *)text, "UTF-8");
 }
 
 void terminal_print(colour colour, int width, const char *format, ...)

@@ -10,9 +10,10 @@ typedef struct variant_row {
     bool renewed, idempotent, batched;
     const lab_backend *backend; /* NULL if the lab does not know it. The variant is then skipped. */
     const char *skip_reason;    /* Why it cannot run here, or NULL if it can. */
+    struct program *program;    /* NULL unless this row is a program that we did not write. */
 } variant_row;
 
-typedef struct {
+typedef struct catalog {
     variant_row variants[MAX_LISTED];
     size_t count;
 

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { MAX_REPLY_BYTES = 4 * 1024 * 1024, ASK_TIMEOUT_MS = 30000 };
 
@@ -58,8 +59,12 @@ void http_prepare(http_call *call, const char *method, const char *url, const ch
     curl_easy_setopt(easy, CURLOPT_WRITEDATA, call);
     if (body != NULL) {
         curl_easy_setopt(easy, CURLOPT_COPYPOSTFIELDS, body);
-        call->headers = curl_slist_append(NULL, "Content-Type: application/json");
     }
+    bool has_type = false;
+    for (string_list each = headers; *each != NULL; each++)
+        has_type |= strncasecmp(*each, "Content-Type:", strlen("Content-Type:")) == 0;
+    if (body != NULL && !has_type)
+        call->headers = curl_slist_append(NULL, "Content-Type: application/json");
     if (call->token != NULL)
         call->headers =
             curl_slist_append(call->headers, FORMAT("Authorization: Bearer %s", call->token));
@@ -109,6 +114,13 @@ void http_await(http_call *call)
     if (call->in_background)
         event_wait(&call->answered, NEVER);
     call->in_background = false;
+}
+
+bool http_has_answered(http_call *call)
+{
+    if (call->in_background && event_wait(&call->answered, 0))
+        call->in_background = false;
+    return !call->in_background;
 }
 
 void http_close(http_call *call)

@@ -3,6 +3,7 @@
 
 #include "lab/options.h"
 
+int check_command(const options *options);
 int demo_command(const options *options);
 int up_command(const options *options);
 int load_command(const options *options);

@@ -1,76 +1,81 @@
 /* overspend explore */
+#include "lab/search/explore.h"
 #include "lab/commands/commands.h"
-#include "lab/stepping/play.h"
-#include "lab/stepping/search.h"
+#include "lab/commands/subject.h"
+#include "lab/judging/timeline.h"
+#include "lab/page/report.h"
+#include "lab/programs/program.h"
 #include "lab/terminal.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum { MAX_SCHEDULES = 20000 };
+enum { MAX_SCHEDULES = 20000, DEFAULT_REQUESTS = 2 };
 
-static void save(const scenario *scenario, const char *path)
+static void print_bounds(const exploration *exploration)
 {
-    FILE *file = fopen(path, "we");
-    if (file != NULL)
-        scenario_write(scenario, file);
-    if (file == NULL || fclose(file) != 0)
-        harness_fail("cannot write %s: %s", path, strerror(errno));
+    const search_space *space = &exploration->space;
+    const char *faults = MESSAGE("faults_at_most", "expiries", DECIMAL(space->expiries), "kills",
+                                 DECIMAL(space->kills));
+    terminal_paragraph(COLOUR_PLAIN, "%s %s",
+                       MESSAGE(space->one_node ? "searched_one_node" : "searched", "schedules",
+                               MONEY(exploration->search.schedules), "requests",
+                               DECIMAL(space->requests), "faults", faults),
+                       MESSAGE("no_server_failed"));
+    if (exploration->search.ending != SEARCH_COMPLETE)
+        terminal_paragraph(COLOUR_YELLOW, "%s", SEARCH_GAP(&exploration->search));
 }
 
-static void print_bounds(const search *search)
+static void print_result(const exploration *exploration, const char *saved_as)
 {
-    terminal_paragraph(COLOUR_PLAIN,
-                       "Tried %s schedule%s of %d requests, each on its own node, with %d lease "
-                       "expir%s at most. No node was killed, and no server failed.",
-                       MONEY(search->schedules), search->schedules > 1 ? "s" : "", search->requests,
-                       search->expiries, search->expiries == 1 ? "y" : "ies");
-    if (!search->complete)
-        terminal_paragraph(COLOUR_YELLOW,
-                           "That is not all of them: the search stops at %s schedules, and "
-                           "each at %d moves.",
-                           MONEY(search->max_schedules), MAX_SCHEDULE_LENGTH);
-}
-
-static void print_result(const search *search, const history *replay, const char *saved_as)
-{
+    const variant_row *variant = exploration->variant;
+    const history *replay = exploration->replay;
     if (replay == NULL) {
-        terminal_print(COLOUR_GREEN, 0, "No overspend found for %s.", search->variant->name);
-        putchar('\n');
-        print_bounds(search);
+        terminal_paragraph(COLOUR_GREEN, "No overspend found for %s.", variant->name);
+        if (exploration->search.findings != 0)
+            terminal_paragraph(COLOUR_YELLOW, "%s",
+                               MESSAGE("check_also_seen", "findings",
+                                       FINDINGS_TEXT(exploration->search.findings)));
+        print_bounds(exploration);
         return;
     }
-    history_print(replay);
-    char moves[4 * MESSAGE_SIZE] = "";
-    for (size_t i = 0; i < search->shortest.move_count; i++)
-        text_append(moves, sizeof moves, "%s%s", i > 0 ? ", " : "",
-                    MOVE_TEXT(&search->shortest.moves[i]));
+    timeline_print(replay);
     putchar('\n');
-    terminal_paragraph(COLOUR_BOLD, "%zu moves: %s.", search->shortest.move_count, moves);
-    print_bounds(search);
-    if (saved_as != NULL)
-        printf("Replay it: overspend scenario %s --variant %s\n", saved_as, search->variant->name);
+    terminal_paragraph(COLOUR_BOLD, "%zu moves: %s.", replay->scenario->move_count,
+                       search_format_schedule((char[SENTENCE_SIZE]){0}, replay->scenario));
+    print_bounds(exploration);
+    if (saved_as != NULL && variant->program != NULL)
+        terminal_paragraph(COLOUR_PLAIN, "%s", MESSAGE("check_replay", "file", saved_as));
+    else if (saved_as != NULL)
+        printf("Replay it: overspend scenario %s --variant %s\n", saved_as, variant->name);
 }
 
 int explore_command(const options *options)
 {
-    catalog catalog;
-    search search = {.variant = catalog_open_one(&catalog, &options->variants),
-                     .max_schedules = MAX_SCHEDULES,
-                     .requests = (int)options->requests,
-                     .expiries = (int)options->expiries};
-    if (search.variant->skip_reason != NULL)
-        harness_fail("%s", search.variant->skip_reason);
-    search_run(&search);
-    history *replay = search.found ? play_scenario(search.variant, &search.shortest) : NULL;
-    if (search.found && options->save != NULL)
-        save(&search.shortest, options->save);
+    static catalog catalog;
+    static exploration exploration;
+    const variant_row *variant = exploration.variant = subject_open(&catalog, options);
+    if (variant->skip_reason != NULL)
+        harness_fail("%s", variant->skip_reason);
+    if (options->one_node && variant->program != NULL && !variant->program->is_service)
+        harness_fail("--one-node is for a service. A script has one request in each process");
+    exploration.space = (search_space){.requests = options->requests > 0 ? (int)options->requests
+                                                                         : DEFAULT_REQUESTS,
+                                       .one_node = options->one_node,
+                                       .expiries = (int)options->expiries,
+                                       .kills = (int)options->kills};
+    exploration.search.max_schedules = MAX_SCHEDULES;
+    exploration.search.tries_every_order = options->every_order;
+    exploration.search.progress_label = variant->name;
+    explore_run(&exploration);
+
+    const history *replay = exploration.replay;
+    if (replay != NULL && options->save != NULL)
+        scenario_save(replay->scenario, options->save);
     if (options->json)
-        terminal_json(search_to_json(&search, replay));
+        terminal_json(explore_to_json(&exploration));
     else
-        print_result(&search, replay, options->save);
-    free(replay);
-    catalog_close(&catalog);
-    return options->check && search.found;
+        print_result(&exploration, options->save);
+    if (replay != NULL && options->html != NULL)
+        report_write(options->html, "scenario", history_to_json(replay), &catalog);
+    return options->check && replay != NULL;
 }

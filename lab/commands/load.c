@@ -79,5 +79,5 @@ int load_command(const options *options)
     } else {
         print_result(&result, options);
     }
-    return options->check && result.verdict == VERDICT_OVERSPENT;
+    return options->check && result.verdict != VERDICT_HELD;
 }

@@ -65,8 +65,9 @@ static void print_headings(const matrix *matrix)
 
 static void print_table(const matrix *matrix)
 {
-    static const char *const MARKS[] = {"·", "OVER", "STUCK", "skip"};
-    static const colour COLOURS[] = {COLOUR_GREEN, COLOUR_RED, COLOUR_YELLOW, COLOUR_DIM};
+    static const char *const MARKS[] = {"·", "OVER", "STUCK", "skip", "LOST"};
+    static const colour COLOURS[] = {COLOUR_GREEN, COLOUR_RED, COLOUR_YELLOW, COLOUR_DIM,
+                                     COLOUR_RED};
     print_headings(matrix);
     for (size_t i = 0; i < matrix->count; i++) {
         const history *cell = matrix->cells[i];
@@ -79,6 +80,7 @@ static void print_table(const matrix *matrix)
             putchar('\n');
     }
     puts("\nOVER overspent    STUCK no claim can acquire again    · held\n"
+         "LOST the budget held, but the balance fell by less than was paid\n"
          "See a cell's timeline: overspend scenario NAME --variant V");
     for (size_t i = 0; i < matrix->count; i++) {
         const history *cell = matrix->cells[i];

@@ -1,6 +1,9 @@
 /* overspend scenario */
 #include "lab/commands/commands.h"
+#include "lab/commands/subject.h"
+#include "lab/judging/timeline.h"
 #include "lab/page/report.h"
+#include "lab/programs/program.h"
 #include "lab/scenarios/library.h"
 #include "lab/stepping/play.h"
 #include "lab/terminal.h"
@@ -21,6 +24,16 @@ static _Noreturn void ask_for_a_name(void)
     harness_fail("name a scenario: %sor the path of a file", names);
 }
 
+/* A program always takes its own amount, so the budget must pay as many of those. */
+static void fit_amounts(scenario *scenario, int64_t jine)
+{
+    if (scenario->has_jine && scenario->jine != jine)
+        harness_fail("%s has claims of %s. Give --jine %s too", scenario->name,
+                     DECIMAL(scenario->jine), DECIMAL(scenario->jine));
+    scenario->budget = scenario->budget * jine / scenario->jine;
+    scenario->jine = jine;
+}
+
 int scenario_command(const options *options)
 {
     if (options->argument == NULL)
@@ -31,11 +44,14 @@ int scenario_command(const options *options)
     library_load(options->argument, &scenario);
     scenario.min_replicas |= options->min_replicas;
     catalog catalog;
-    history *history = play_scenario(catalog_open_one(&catalog, &options->variants), &scenario);
+    const variant_row *variant = subject_open(&catalog, options);
+    if (variant->program != NULL)
+        fit_amounts(&scenario, variant->program->jine);
+    history *history = play_scenario(variant, &scenario);
     if (options->json)
         terminal_json(history_to_json(history));
     else
-        history_print(history);
+        timeline_print(history);
     if (options->html != NULL)
         report_write(options->html, "scenario", history_to_json(history), &catalog);
     free(history);

@@ -1,290 +1,220 @@
-/* Says why a schedule ended as it did. It reads only the events, so it can explain any lock.
- * People count steps from 1, so each index is printed plus one. */
-#include "lab/judging/history.h"
-#include "lab/terminal.h"
+#include "lab/judging/explain.h"
 
-#include <string.h>
+#include "lab/judging/say.h"
 
-#define SAY(history, ...) text_append((history)->why, sizeof((history)->why), __VA_ARGS__)
+/* Why two requests both worked on the balance. Each of these is false if it was not the reason. */
 
-static bool is_step(const history_event *event, const char *phase)
+static bool say_read_before_lock(history *history, const stale_write *stale)
 {
-    return event->kind == EVENT_STEP && strcmp(event->phase, phase) == 0;
+    int writer = history->events[stale->write].request;
+    int grant = query_grant(history, writer, stale->write);
+    if (grant == NO_EVENT || grant <= stale->read)
+        return false;
+    history->cause_at = stale->read;
+    SAY(history, "read_before_lock", "request", NAME(writer), "grant_step", STEP(grant));
+    ADVISE(history, "mend_read_inside");
+    return true;
 }
 
-static bool pays(const history *history, int index)
+static bool say_write_after_release(history *history, int write)
 {
-    return history->events[index].paid > (index > 0 ? history->events[index - 1].paid : 0);
+    int writer = history->events[write].request;
+    int release = query_release(history, writer, write);
+    if (release == NO_EVENT || release < query_grant(history, writer, write))
+        return false;
+    history->cause_at = release;
+    SAY(history, "write_after_release", "request", NAME(writer), "release_step", STEP(release));
+    ADVISE(history, "mend_release_last");
+    return true;
 }
 
-static char name_at(const history *history, int index)
+static bool say_lock_lost(history *history, int loser, int other)
 {
-    return REQUEST_NAME(history->events[index].request);
-}
+    int other_grant = query_grant(history, other, history->wrong_at);
+    int loss = query_first_loss(history, REQUEST_BIT(loser), other_grant + 2);
+    int write = query_last_step(history, loser, "write", history->wrong_at + 1);
+    if (other_grant == NO_EVENT || loss == NO_EVENT || write < loss)
+        return false;
+    bool deleted = history->events[loss].kind == EVENT_DELETION;
+    history->cause_at = deleted ? loss - 1 : loss;
+    history->needs_fault = say_loss(history, loss);
+    SAY(history, "let_in", "request", NAME(loser), "other", NAME(other));
 
-static int last_step(const history *history, int request, const char *phase, int before)
-{
-    while (--before >= 0) {
-        if (history->events[before].request == request && is_step(&history->events[before], phase))
-            break;
+    int check = query_last_step(history, loser, "check", loss);
+    if (check != NO_EVENT && check > query_last_step(history, loser, "read", write)) {
+        SAY(history, "checked_too_early", "request", NAME(loser), "check_step", STEP(check));
+        ADVISE(history, "mend_check_in_write");
     }
-    return before;
+    if (!deleted)
+        ADVISE(history, "mend_fence");
+    return true;
 }
 
-/* The first event before `before` at which one of these requests lost its lock. */
-static int first_loss(const history *history, request_set requests, int before)
-{
-    for (int i = 0; i < before; i++) {
-        const history_event *event = &history->events[i];
-        if (event->kind >= EVENT_EXPIRY && (requests & REQUEST_BIT(event->request)))
-            return i;
-    }
-    return NO_EVENT;
-}
-
-static void say_loss(history *history, int index)
-{
-    const history_event *loss = &history->events[index];
-    char name = REQUEST_NAME(loss->request);
-    if (loss->kind == EVENT_EXPIRY) {
-        SAY(history, "%c's lease ended at step %d%s", name, index + 1,
-            loss->frozen & REQUEST_BIT(loss->request) ? ", while its node was frozen" : "");
-        return;
-    }
-    if (loss->kind == EVENT_OUTAGE) {
-        SAY(history, "%c's lock was lost with a server at step %d", name, index + 1);
-        return;
-    }
-    int deletion = last_step(history, loss->by, "release", index);
-    int check = last_step(history, loss->by, "release", deletion);
-    int own_loss = first_loss(history, REQUEST_BIT(loss->by), index);
-    if (check != NO_EVENT && check < own_loss)
-        SAY(history,
-            "%c saw at step %d that the lock was its own, but lost it at step %d, and so "
-            "deleted %c's lock at step %d",
-            REQUEST_NAME(loss->by), check + 1, own_loss + 1, name, index);
-    else if (own_loss != NO_EVENT)
-        SAY(history,
-            "%c had lost the lock at step %d, and its late release deleted %c's lock at "
-            "step %d",
-            REQUEST_NAME(loss->by), own_loss + 1, name, index);
-    else
-        SAY(history, "%c removed %c's lock at step %d", REQUEST_NAME(loss->by), name, index);
-}
-
-/* The earliest acquire step before `granted` at which the request found nobody holding the lock. */
-static int first_check_of_free_lock(const history *history, int request, int granted)
-{
-    int look = NO_EVENT;
-    for (int i = granted; (i = last_step(history, request, "acquire", i)) != NO_EVENT;)
-        look = history->events[i].holders == 0 ? i : look;
-    return look;
-}
-
-static void say_why_both_held_the_lock(history *history, int one, int other)
+static bool say_both_held(history *history, int one, int other)
 {
     request_set both = REQUEST_BIT(one) | REQUEST_BIT(other);
-    int loss = first_loss(history, both, history->wrong_at);
-    if (loss != NO_EVENT) {
-        const history_event *event = &history->events[loss];
-        history->cause_at = event->kind == EVENT_DELETION ? loss - 1 : loss;
-        say_loss(history, loss);
-        SAY(history, ". That let %c in, and nothing told %c.",
-            REQUEST_NAME(event->request == one ? other : one), REQUEST_NAME(event->request));
-        return;
-    }
     for (int i = 0; i < history->wrong_at; i++) {
-        const history_event *event = &history->events[i];
-        if ((event->holders & both) != both)
-            continue;
-        history->cause_at = i;
-        SAY(history, "At step %d, %c was granted the lock while %c held it", i + 1,
-            name_at(history, i), REQUEST_NAME(event->request == one ? other : one));
-        int look = first_check_of_free_lock(history, event->request, i);
-        if (!event->lock_in_server)
-            SAY(history, ": the lock is in no server that they share.");
-        else if (look != NO_EVENT)
-            SAY(history, ": it went by what it had seen at step %d.", look + 1);
-        else
-            SAY(history, ".");
-        return;
-    }
-    SAY(history, "Nothing kept the two claims apart.");
-}
-
-/* A stale write is a payment by a request since whose read another has been paid. */
-static bool explain_stale_write(history *history)
-{
-    for (int write = 0; write < history->count; write++) {
-        int writer = history->events[write].request;
-        int read = pays(history, write) ? last_step(history, writer, "read", write) : NO_EVENT;
-        for (int between = read + 1; read != NO_EVENT && between < write; between++) {
-            if (!pays(history, between))
-                continue;
-            history->wrong_at = write;
-            SAY(history,
-                "%c read a balance of %s at step %d and wrote from it at step %d, though "
-                "%c was paid in between. ",
-                REQUEST_NAME(writer), MONEY(history->events[read].balance), read + 1, write + 1,
-                name_at(history, between));
-            say_why_both_held_the_lock(history, writer, history->events[between].request);
+        if ((history->events[i].holders & both) == both) {
+            history->cause_at = i;
+            say_two_holders(history, i);
             return true;
         }
     }
     return false;
 }
 
-static void explain_double_payment(history *history)
+static void say_stale_write(history *history, const stale_write *stale)
+{
+    int writer = history->events[stale->write].request;
+    int other = history->events[stale->other_payment].request;
+    history->wrong_at = stale->write;
+    SAY(history, "stale_write", "request", NAME(writer), "other", NAME(other), "balance",
+        MONEY(history->events[stale->read].balance), "read_step", STEP(stale->read), "write_step",
+        STEP(stale->write));
+    if (say_read_before_lock(history, stale) || say_both_held(history, writer, other) ||
+        say_lock_lost(history, writer, other) || say_lock_lost(history, other, writer) ||
+        say_write_after_release(history, stale->other_payment) ||
+        say_write_after_release(history, stale->write))
+        return;
+    SAY(history, history->lock_is_per_request ? "lock_per_request" : "nothing_kept_apart");
+    ADVISE(history, history->lock_is_per_request ? "mend_lock_the_account" : "mend_take_a_lock");
+}
+
+static void say_paid_twice(history *history)
 {
     for (int i = 0; i < history->count; i++) {
-        if (pays(history, i) &&
+        if (query_pays(history, i) &&
             scenario_claimant(history->scenario, history->events[i].request) == 0)
             *(history->cause_at == NO_EVENT ? &history->cause_at : &history->wrong_at) = i;
     }
-    SAY(history,
-        "One claim was paid twice, at steps %d and %d. B was A's retry, and the service had no way "
-        "to know.",
-        history->cause_at + 1, history->wrong_at + 1);
+    SAY(history, "paid_twice", "first_payment_step", STEP(history->cause_at), "payment_step",
+        STEP(history->wrong_at));
+    ADVISE(history, "mend_idempotency_key");
 }
 
-static void explain_overspend(history *history)
+static bool is_rollback(const history *history, int index)
 {
+    const history_event *event = &history->events[index];
+    return index > 0 && event->kind == EVENT_FAULT && event->balance > event[-1].balance;
+}
+
+static bool is_beyond_budget(const history *history, int index)
+{
+    return query_pays(history, index) && history->events[index].paid > history->scenario->budget;
+}
+
+static void say_why_money_is_wrong(history *history)
+{
+    stale_write stale;
+    int rollback = query_find(history, is_rollback);
     if (history->paid_twice) {
-        explain_double_payment(history);
-        return;
+        say_paid_twice(history);
+    } else if (query_stale_write(history, &stale)) {
+        say_stale_write(history, &stale);
+    } else if (rollback != NO_EVENT) {
+        history->cause_at = history->wrong_at = rollback;
+        history->needs_fault = true;
+        SAY(history, "replica_forgot", "failover_step", STEP(rollback), "balance",
+            MONEY(history->events[rollback].balance));
+        ADVISE(history, "mend_confirm_replicas");
     }
-    if (explain_stale_write(history))
-        return;
-    for (int i = history->count - 1; i >= 0; i--) {
-        if (history->events[i].paid > history->scenario->budget)
-            history->wrong_at = i;
+    if (history->verdict == VERDICT_LOST) {
+        SAY(history, "balance_too_high", "paid", MONEY(history_paid(history)), "fell",
+            MONEY(history->scenario->budget - history_balance(history)));
+    } else if (history->wrong_at == NO_EVENT || history->wrong_at == rollback) {
+        history->wrong_at = query_find(history, is_beyond_budget);
+        SAY(history, "beyond_budget", "payment_step", STEP(history->wrong_at));
     }
-    for (int i = 1; i < history->wrong_at; i++) {
-        if (history->events[i].kind == EVENT_FAULT &&
-            history->events[i].balance > history->events[i - 1].balance) {
-            history->cause_at = i;
-            SAY(history,
-                "The replica never got an approved payment, so at step %d the balance went back to "
-                "%s. No lock can prevent that. ",
-                i + 1, MONEY(history->events[i].balance));
+}
+
+static bool is_kill(const history *history, int index)
+{
+    return history->events[index].kind == EVENT_FAULT && history->events[index].fault == MOVE_KILL;
+}
+
+/* The request whose key was in the server just after that event, or NO_REQUEST. */
+static int key_owner_at(const history *history, int index)
+{
+    request_set owners = index >= 0 ? history->events[index].key_owners : NO_REQUESTS;
+    return owners != NO_REQUESTS ? __builtin_ctz(owners) : NO_REQUEST;
+}
+
+static void say_why_stuck(history *history)
+{
+    int owner = key_owner_at(history, history->count - 1);
+    int end = owner != NO_REQUEST ? query_end(history, owner) : query_find(history, is_kill);
+    history->wrong_at = end;
+    history->needs_fault = end != NO_EVENT && is_kill(history, end);
+    if (owner != NO_REQUEST && end != NO_EVENT) {
+        if (is_kill(history, end) && query_grant(history, owner, end) == NO_EVENT) {
+            history->cause_at = query_key_creation(history, owner, end);
+            SAY(history, "killed_before_lease", "request", NAME(owner), "create_step",
+                STEP(history->cause_at), "kill_step", STEP(end));
+            ADVISE(history, "mend_set_lease_with_key");
+        } else {
+            SAY(history, "ended_without_lease", "request", NAME(owner), "end_step", STEP(end));
+            ADVISE(history, "mend_add_lease");
         }
     }
-    SAY(history, "The payment at step %d went beyond the budget.", history->wrong_at + 1);
+    SAY(history, "stuck");
 }
 
-static void explain_stuck(history *history)
+static void say_leak(history *history)
 {
-    request_set holders = history->count > 0 ? history->events[history->count - 1].holders : 0;
-    for (int i = 0; i < history->count && history->wrong_at == NO_EVENT; i++) {
-        if (!(holders & history->events[i].ended))
-            continue;
-        history->wrong_at = i;
-        SAY(history, "%c ended at step %d with the lock still taken, and the lock has no lease. ",
-            name_at(history, i), i + 1);
+    int last_answer = history->count - 1;
+    while (last_answer >= 0 && history->events[last_answer].kind != EVENT_ANSWER)
+        last_answer--;
+    int owner = key_owner_at(history, last_answer);
+    ADVISE(history, "mend_finally");
+    if (owner == NO_REQUEST) {
+        SAY(history, "leaked_unseen");
+        return;
     }
-    SAY(history, "Every request has ended and every lease has passed, yet a fresh claim cannot "
-                 "acquire.");
+    int end = query_end(history, owner);
+    if (history->wrong_at == NO_EVENT)
+        history->wrong_at = end;
+    SAY(history, "leaked_lock", "request", NAME(owner), "create_step",
+        STEP(query_key_creation(history, owner, end)), "end_step", STEP(end));
 }
 
-typedef bool event_test(const history *history, int index);
-
-static int find_event(const history *history, int from, event_test *wanted)
+static bool has_two_holders(const history *history, int index)
 {
-    for (int i = from; i < history->count; i++) {
-        if (wanted(history, i))
-            return i;
-    }
-    return NO_EVENT;
+    return __builtin_popcount(history->events[index].holders) > 1;
 }
 
-static bool is_refused_stale_write(const history *history, int index)
+static bool is_deletion(const history *history, int index)
 {
-    const history_event *event = &history->events[index];
-    return is_step(event, "write") && !pays(history, index) && index > 0 &&
-           (history->events[index - 1].stale_holders & REQUEST_BIT(event->request));
+    return history->events[index].kind == EVENT_DELETION;
 }
 
-static bool is_harmless_late_release(const history *history, int index)
+/* A sentence that has been said already is not said again. */
+static void say_findings(history *history)
 {
-    const history_event *event = &history->events[index];
-    return is_step(event, "release") && event->holders != 0 && index > 0 &&
-           (history->events[index - 1].stale_holders & REQUEST_BIT(event->request)) &&
-           first_loss(history, event->holders, history->count) == NO_EVENT;
+    if (history->findings & FINDING_TWO_HOLDERS)
+        say_two_holders(history, query_find(history, has_two_holders));
+    if (history->findings & FINDING_FOREIGN_RELEASE)
+        say_loss(history, query_find(history, is_deletion));
+    if (history->findings & FINDING_PAID_UNANSWERED)
+        SAY(history, "paid_unanswered", "move_step", STEP(query_unanswered_payment(history)));
+    if (history->findings & FINDING_LEAKED_LOCK)
+        say_leak(history);
 }
 
-static bool is_kept_out(const history *history, int index)
+void explain_history(history *history)
 {
-    const history_event *event = &history->events[index];
-    return is_step(event, "acquire") && event->holders != 0 &&
-           !(event->holders & REQUEST_BIT(event->request));
-}
-
-static bool is_renewal(const history *history, int index)
-{
-    return history->events[index].kind == EVENT_RENEWAL;
-}
-
-static bool is_replay(const history *history, int index)
-{
-    return strcmp(history->events[index].reply, "replayed") == 0;
-}
-
-static bool is_server_failure_answer(const history *history, int index)
-{
-    const history_event *event = &history->events[index];
-    return event->kind == EVENT_ANSWER &&
-           (strcmp(event->text, "unknown") == 0 || strcmp(event->text, "unavailable") == 0);
-}
-
-static char holder_at(const history *history, int index)
-{
-    return REQUEST_NAME(__builtin_ctz(history->events[index].holders));
-}
-
-static void explain_held(history *history)
-{
-    int refused = find_event(history, 0, is_refused_stale_write);
-    int late = find_event(history, 0, is_harmless_late_release);
-    int kept_out = find_event(history, late != NO_EVENT ? late : 0, is_kept_out);
-    int renewal = find_event(history, 0, is_renewal);
-    int turning_point = refused != NO_EVENT ? refused : late;
-    int loss = turning_point != NO_EVENT
-                   ? first_loss(history, REQUEST_BIT(history->events[turning_point].request),
-                                turning_point)
-                   : first_loss(history, ~0U, history->count);
-    if (loss != NO_EVENT)
-        say_loss(history, loss);
-    if (refused != NO_EVENT)
-        SAY(history, ", and its write at step %d was refused", refused + 1);
-    else if (late != NO_EVENT)
-        SAY(history, ", and its late release at step %d left %c's lock alone", late + 1,
-            holder_at(history, late));
-    else if (loss == NO_EVENT && renewal != NO_EVENT)
-        SAY(history, "%c's lease was renewed while it stalled", name_at(history, renewal));
-    if (history->why[0] != '\0')
-        SAY(history, ". ");
-    if (kept_out != NO_EVENT)
-        SAY(history, "%c was kept out at step %d, while %c held the lock. ",
-            name_at(history, kept_out), kept_out + 1, holder_at(history, kept_out));
-    int doubt = find_event(history, 0, is_server_failure_answer);
-    if (doubt != NO_EVENT)
-        SAY(history, "%c was told %s at step %d, and never that it was paid. ",
-            name_at(history, doubt), history->events[doubt].text, doubt + 1);
-    int replay = find_event(history, 0, is_replay);
-    if (replay != NO_EVENT)
-        SAY(history, "At step %d, %c found its key already paid, and got the first approval back. ",
-            replay + 1, name_at(history, replay));
-    SAY(history, "No more was paid than the budget allowed.");
-}
-
-void history_explain(history *history)
-{
-    history->why[0] = '\0';
+    history->reasons.count = history->advice.count = 0;
     history->wrong_at = history->cause_at = NO_EVENT;
-    if (history->verdict == VERDICT_OVERSPENT)
-        explain_overspend(history);
-    else if (history->verdict == VERDICT_STUCK)
-        explain_stuck(history);
-    else
-        explain_held(history);
+    history->needs_fault = false;
+    if (history->verdict == VERDICT_STUCK) {
+        say_why_stuck(history);
+    } else if (history->verdict != VERDICT_HELD) {
+        say_why_money_is_wrong(history);
+    } else if (!(history->findings & FINDING_LEAKED_LOCK)) {
+        say_why_it_held(history);
+        history->advice.count = 0; /* Only a finding needs mending. */
+    }
+    say_findings(history);
+    if (history->verdict == VERDICT_HELD)
+        SAY(history, "within_budget");
+    sentences_format(&history->reasons, history->why, sizeof history->why);
 }

@@ -2,11 +2,24 @@
 
 #include "lab/processes/harness.h"
 
+#include <ctype.h>
 #include <string.h>
+#include <unistr.h>
 #include <uuid/uuid.h>
 
-static const char *const KINDS[] = {"step",   "renewal", "answer",  "fault",
-                                    "expiry", "outage",  "deletion"};
+enum { MIN_RANDOM_ID_LENGTH = 20 };
+
+void history_reset(history *history)
+{
+    history->count = 0;
+    history->approved = 0;
+    history->fresh_kept_out = history->fresh_stuck = history->paid_twice = false;
+    history->verdict = VERDICT_HELD;
+    history->findings = 0;
+    history->wrong_at = history->cause_at = NO_EVENT;
+    history->reasons.count = history->advice.count = 0;
+    history->why[0] = '\0';
+}
 
 history_event *history_add(history *history, event_kind kind, int request)
 {
@@ -14,14 +27,25 @@ history_event *history_add(history *history, event_kind kind, int request)
         harness_fail("the schedule passed %d steps. Does the lock retry without wait_a_while?",
                      MAX_EVENTS);
     history_event *added = &history->events[history->count++];
-    *added = (history_event){.kind = kind, .request = request, .by = NO_REQUEST};
+    *added =
+        (history_event){.kind = kind, .request = request, .by = NO_REQUEST, .at_ms = clock_ms()};
     return added;
 }
 
-static bool starts_with_uuid(const char *text, char uuid[UUID_STR_LEN])
+/* The length of the random id that `text` starts with, or 0. It is a UUID with an optional number,
+ * or a long word of letters and digits, which is how other programs write their lock values. */
+static size_t id_length(const char *text, bool starts_a_word)
 {
-    snprintf(uuid, UUID_STR_LEN, "%s", text);
-    return uuid_parse(uuid, (uuid_t){0}) == 0;
+    char uuid[UUID_STR_LEN];
+    text_copy(uuid, sizeof uuid, text);
+    if (uuid_parse(uuid, (uuid_t){0}) == 0)
+        return UUID_STR_LEN - 1 + strspn(text + UUID_STR_LEN - 1, ":0123456789");
+    size_t length = 0;
+    while (isalnum((unsigned char)text[length]) ||
+           (text[length] != '\0' && strchr("+/=", text[length]) != NULL))
+        length++;
+    bool is_word = starts_a_word && (text[length] == ' ' || text[length] == '\0');
+    return is_word && length >= MIN_RANDOM_ID_LENGTH ? length : 0;
 }
 
 /* An id belongs to the request that first sent it. */
@@ -47,103 +71,59 @@ void history_shorten_command(const history *history, const char *command, int re
 
     text[0] = '\0';
     for (const char *at = command; at < command + length;) {
-        char id[SHORT_TEXT_SIZE];
-        if (starts_with_uuid(at, id)) {
-            size_t size = UUID_STR_LEN - 1 + strspn(at + UUID_STR_LEN - 1, ":0123456789");
+        size_t size = id_length(at, at == command || at[-1] == ' ');
+        if (size > 0) {
+            char id[SHORT_TEXT_SIZE];
             snprintf(id, sizeof id, "%.*s", (int)size, at);
             text_append(text, SHORT_TEXT_SIZE, "id-%c",
                         REQUEST_NAME(owner_of(history, id, request)));
             at += size;
         } else {
-            text_append(text, SHORT_TEXT_SIZE, "%c", *at++);
+            int bytes = (int)max(u8_strmblen((const uint8_t *)at), 1);
+            text_append(text, SHORT_TEXT_SIZE, "%.*s", bytes, at);
+            at += bytes;
         }
     }
 }
 
-void history_add_traced(history *history, int request, const cJSON *traced)
+void history_set_command(const history *history, history_event *event, const char *command,
+                         const char *reply)
 {
-    const char *phase = json_text(traced, "phase");
-    const char *command = json_text(traced, "step");
-    history_event *added =
-        history_add(history, strcmp(phase, "renew") == 0 ? EVENT_RENEWAL : EVENT_STEP, request);
-    added->at_ms = json_whole(traced, "at_us") / 1000;
-    text_append(added->phase, sizeof added->phase, "%s", phase);
-    text_append(added->command, sizeof added->command, "%s", command);
-    history_shorten_command(history, command, request, added->text);
-    history_shorten_command(history, json_text(traced, "reply"), request, added->reply);
+    text_append(event->command, sizeof event->command, "%s", command);
+    history_shorten_command(history, command, event->request, event->text);
+    history_shorten_command(history, reply, event->request, event->reply);
     /* Keep only the first word of two long replies: a transaction's, because only its first command
      * is shown, and "replayed", which is followed by the stored approval. */
-    bool transaction = strncmp(command, "MULTI", strlen("MULTI")) == 0 && added->reply[0] != '(';
-    if (transaction || strncmp(added->reply, "replayed ", strlen("replayed ")) == 0)
-        added->reply[strcspn(added->reply, " ")] = '\0';
+    bool transaction = strncmp(command, "MULTI", strlen("MULTI")) == 0 && event->reply[0] != '(';
+    if (transaction || event->replayed)
+        event->reply[strcspn(event->reply, " ")] = '\0';
+}
+
+int64_t history_paid(const history *history)
+{
+    return history->count > 0 ? history->events[history->count - 1].paid : 0;
+}
+
+int64_t history_balance(const history *history)
+{
+    return history->count > 0 ? history->events[history->count - 1].balance
+                              : history->scenario->budget;
 }
 
 int64_t history_overspent(const history *history)
 {
-    int64_t beyond = history->approved - history->scenario->budget;
+    int64_t beyond = history_paid(history) - history->scenario->budget;
     if (beyond > 0)
         return beyond;
     return history->paid_twice ? history->scenario->jine : 0;
 }
 
-static void add_request(cJSON *object, const char *name, int request)
+const char *findings_format(char text[SHORT_TEXT_SIZE], finding_set findings)
 {
-    if (request == NO_REQUEST)
-        cJSON_AddNullToObject(object, name);
-    else
-        cJSON_AddStringToObject(object, name, (char[]){REQUEST_NAME(request), '\0'});
-}
-
-static void add_set(cJSON *object, const char *name, request_set set)
-{
-    cJSON *array = cJSON_AddArrayToObject(object, name);
-    for (int request = 0; request < MAX_REQUESTS; request++) {
-        if (set & REQUEST_BIT(request))
-            cJSON_AddItemToArray(array, cJSON_CreateString((char[]){REQUEST_NAME(request), '\0'}));
+    text[0] = '\0';
+    for (size_t i = 0; i < COUNT(FINDING_NAMES); i++) {
+        if (findings >> i & 1)
+            text_append(text, SHORT_TEXT_SIZE, "%s%s", *text != '\0' ? ", " : "", FINDING_NAMES[i]);
     }
-}
-
-static cJSON *event_to_json(const history *history, int index)
-{
-    const history_event *event = &history->events[index];
-    cJSON *object = cJSON_CreateObject();
-    cJSON_AddStringToObject(object, "kind", KINDS[event->kind]);
-    add_request(object, "request", event->request);
-    json_put_whole(object, "at_ms", event->at_ms - history->events[0].at_ms);
-    cJSON_AddStringToObject(object, "phase", event->phase);
-    cJSON_AddStringToObject(object, "text", event->text);
-    cJSON_AddStringToObject(object, "reply", event->reply);
-    cJSON_AddStringToObject(object, "command", event->command);
-    add_set(object, "holders", event->holders);
-    add_set(object, "deluded", event->stale_holders);
-    add_set(object, "frozen", event->frozen);
-    add_set(object, "ended", event->ended & (REQUEST_BIT(history->scenario->requests) - 1));
-    json_put_whole(object, "balance", event->balance);
-    json_put_whole(object, "paid", event->paid);
-    if (index == history->wrong_at || index == history->cause_at)
-        cJSON_AddStringToObject(object, "mark", index == history->wrong_at ? "wrong" : "cause");
-    return object;
-}
-
-cJSON *history_to_json(const history *history)
-{
-    const scenario *scenario = history->scenario;
-    cJSON *document = cJSON_CreateObject();
-    cJSON_AddStringToObject(document, "scenario", scenario->name);
-    cJSON_AddStringToObject(document, "variant", history->variant->name);
-    cJSON_AddStringToObject(document, "verdict", VERDICT_NAMES[history->verdict]);
-    cJSON_AddStringToObject(document, "about", scenario->about);
-    cJSON_AddStringToObject(document, "why", history->why);
-    json_put_whole(document, "granted", scenario->budget);
-    json_put_whole(document, "jine", scenario->jine);
-    json_put_whole(document, "paid", history->approved);
-    json_put_whole(document, "overspent", history_overspent(history));
-    cJSON_AddBoolToObject(document, "paid_twice", history->paid_twice);
-    json_put_whole(document, "short_lease_ms", history->short_lease_ms);
-    json_put_whole(document, "replays", history->replays);
-    add_set(document, "requests", REQUEST_BIT(scenario->requests) - 1);
-    cJSON *events = cJSON_AddArrayToObject(document, "events");
-    for (int i = 0; i < history->count; i++)
-        cJSON_AddItemToArray(events, event_to_json(history, i));
-    return document;
+    return text;
 }

@@ -1,41 +1,56 @@
-/* What happened on a stage, in order. Timelines and explanations are made from this alone. */
+/* What happened on a stage, in order. Our variants and other programs give the same kind of
+ * history, and verdicts, findings, explanations and timelines are made from it alone. */
 #pragma once
 
 #include "lab/client/catalog.h"
 #include "lab/judging/verdict.h"
+#include "lab/messages/message.h"
 #include "lab/scenarios/scenario.h"
 
-enum { MAX_EVENTS = 512, SHORT_TEXT_SIZE = 160, NO_EVENT = -1 };
+enum { MAX_EVENTS = 512, SHORT_TEXT_SIZE = 160, PHASE_SIZE = 16, NO_EVENT = -1 };
 
 typedef enum {
     EVENT_STEP,
     EVENT_RENEWAL,
     EVENT_ANSWER,
     EVENT_FAULT,
-    EVENT_EXPIRY,
-    EVENT_OUTAGE,   /* The request's lock was lost when a server failed. */
-    EVENT_DELETION, /* The request's lock was removed by another's step. */
+    EVENT_NOTE,     /* Something that changed nothing, such as a move that did not apply. */
+    EVENT_EXPIRY,   /* From here on, the request lost its lock. */
+    EVENT_OUTAGE,   /* It went with a server. */
+    EVENT_DELETION, /* The step just before removed it. */
 } event_kind;
 
 /* Bit N stands for request N. */
 typedef unsigned request_set;
 #define NO_REQUESTS 0U
+#define ALL_REQUESTS (~0U)
 #define REQUEST_BIT(request) (1U << (request))
 
 typedef struct {
     event_kind kind;
     int request;
-    int by; /* EVENT_DELETION */
     int64_t at_ms;
-    char phase[16];
-    char text[SHORT_TEXT_SIZE], reply[SHORT_TEXT_SIZE];
+    char text[SHORT_TEXT_SIZE];
+
+    /* Of a step or a renewal. */
+    char phase[PHASE_SIZE];
     char command[MESSAGE_SIZE]; /* In full. */
+    char reply[SHORT_TEXT_SIZE];
+    bool uses_lock, uses_data; /* It may have read the lock's keys, or any others. */
+    bool changed_lock, changed_data;
+    bool kept_out; /* It found the lock taken. */
+    bool refused;  /* The store refused this read or write, because it came too late. */
+    bool replayed; /* It found its Idempotency-Key paid already. */
+
+    bool approved; /* Of an answer. */
+    verb fault;    /* Of a fault: the move that caused it. */
+    int by;        /* Of a deletion: the request that did it. */
 
     /* The state after the event. */
     request_set holders;
     request_set stale_holders; /* They have lost the lock, and do not know. */
+    request_set key_owners;    /* A key of the lock that they created is in a server. */
     request_set frozen, ended;
-    bool lock_in_server;
     int64_t balance, paid;
 } history_event;
 
@@ -48,22 +63,38 @@ typedef struct {
     int64_t short_lease_ms; /* 0 if no node had one. */
     int replays;            /* How often an invalid run had to be played again. */
     int64_t approved;       /* The money of the approvals that were sent. */
-    bool paid_twice;        /* A claim and its retry were both paid. */
+    bool lock_is_per_request;
+    /* What a fresh claim met at the end: while leases were still running, and after them. */
+    bool fresh_kept_out, fresh_stuck;
+
+    /* From judge_history. */
     verdict verdict;
+    finding_set findings;
+    bool paid_twice;  /* A claim and its retry were both paid. */
+    bool needs_fault; /* A fault or an expiry caused the verdict. */
     int wrong_at, cause_at;
-    char why[2 * MESSAGE_SIZE];
+    sentences reasons, advice;
+    char why[2 * SENTENCE_SIZE];
 } history;
 
+/* Empties it for a new run of the same scenario. */
+void history_reset(history *history);
 /* Appends a blank event. */
 history_event *history_add(history *history, event_kind kind, int request);
-/* Adds a step or renewal from the service's trace. */
-void history_add_traced(history *history, int request, const cJSON *traced);
-/* Shortens a command for display: a UUID becomes "id-A", and a script shows only its name. */
+/* Sets the event's command and reply, and their short forms. */
+void history_set_command(const history *history, history_event *event, const char *command,
+                         const char *reply);
+/* Shortens a command for display: a random id becomes "id-A", and a script shows only its name. */
 void history_shorten_command(const history *history, const char *command, int request,
                              char text[SHORT_TEXT_SIZE]);
 
+/* The money that has been paid by the end, whether or not a client was told. */
+int64_t history_paid(const history *history);
+int64_t history_balance(const history *history);
 int64_t history_overspent(const history *history);
-/* Fills in why, wrong_at and cause_at, from the events and the verdict. */
-void history_explain(history *history);
+
 cJSON *history_to_json(const history *history);
-void history_print(const history *history);
+cJSON *findings_to_json(finding_set findings);
+/* Their names, joined by commas. The text lives until the end of the enclosing block. */
+#define FINDINGS_TEXT(findings) findings_format((char[SHORT_TEXT_SIZE]){0}, findings)
+const char *findings_format(char text[SHORT_TEXT_SIZE], finding_set findings);

@@ -1,8 +1,11 @@
 /* A history in 80 columns: a lane for each request, and beside them the lock and the money. */
-#include "lab/judging/history.h"
+#include "lab/judging/timeline.h"
+
 #include "lab/terminal.h"
 
 #include <string.h>
+#include <unistr.h>
+#include <uniwidth.h>
 
 enum { NUMBER_WIDTH = 4, LANES_WIDTH = 57, LOCK_WIDTH = 7, BALANCE_WIDTH = 7, PAID_WIDTH = 5 };
 
@@ -43,10 +46,12 @@ static int fitting_bytes(const char *text, int width)
 {
     int last_space = 0;
     int bytes = 0;
-    for (int columns = 0; text[bytes] != '\0' && text[bytes] != '\n'; bytes++) {
+    for (int columns = 0, length = 0; text[bytes] != '\0' && text[bytes] != '\n'; bytes += length) {
         if (text[bytes] == ' ' && strncmp(text + bytes - (bytes >= 3 ? 3 : 0), "→", 3) != 0)
             last_space = bytes;
-        if ((text[bytes] & 0xC0) != 0x80 && ++columns > width)
+        length = (int)max(u8_strmblen((const uint8_t *)text + bytes), 1);
+        columns += u8_width((const uint8_t *)text + bytes, (size_t)length, "UTF-8");
+        if (columns > width)
             return last_space > 0 ? last_space : bytes;
     }
     return bytes;
@@ -101,7 +106,9 @@ static int print_event(const history *history, int index)
         colour = COLOUR_DIM;
     } else {
         EXPLAIN(text, "%s %s", event->kind == EVENT_ANSWER ? "=" : "*", event->text);
-        colour = event->kind == EVENT_ANSWER ? COLOUR_BOLD : COLOUR_YELLOW;
+        colour = event->kind == EVENT_ANSWER ? COLOUR_BOLD
+                 : event->kind == EVENT_NOTE ? COLOUR_DIM
+                                             : COLOUR_YELLOW;
     }
     if (index == history->wrong_at || index == history->cause_at) {
         text_append(text, sizeof text, "\n^^ %s",
@@ -119,6 +126,11 @@ static void print_heading(const history *history)
     printf(": a budget of %s, claims of %s\n", MONEY(scenario->budget), MONEY(scenario->jine));
     if (scenario->about[0] != '\0')
         terminal_paragraph(COLOUR_PLAIN, "%s", scenario->about);
+}
+
+static void print_column_names(const history *history)
+{
+    const scenario *scenario = history->scenario;
     printf("\n%*s", NUMBER_WIDTH - 1, "");
     for (int request = 0; request < scenario->requests; request++)
         terminal_print(COLOUR_BOLD, lane_width(history), " %c", REQUEST_NAME(request));
@@ -129,17 +141,30 @@ static void print_heading(const history *history)
 
 static void print_verdict(const history *history)
 {
-    const char *paid = MONEY(history->approved);
-    const char *budget = MONEY(history->scenario->budget);
+    int64_t paid = history_paid(history);
     if (history->paid_twice)
         terminal_print(COLOUR_RED, 0, "PAID TWICE");
     else if (history->verdict == VERDICT_OVERSPENT)
         terminal_print(COLOUR_RED, 0, "OVERSPENT by %s", MONEY(history_overspent(history)));
+    else if (history->verdict == VERDICT_LOST)
+        terminal_print(COLOUR_RED, 0, "LOST UPDATE");
+    else if (history->verdict == VERDICT_STUCK)
+        terminal_print(COLOUR_YELLOW, 0, "STUCK");
+    else if (history->findings & FINDING_LEAKED_LOCK)
+        terminal_print(COLOUR_YELLOW, 0, "LEAKED LOCK");
     else
-        terminal_print(history->verdict == VERDICT_STUCK ? COLOUR_YELLOW : COLOUR_GREEN, 0,
-                       history->verdict == VERDICT_STUCK ? "STUCK" : "HELD");
-    printf(": %s approved from a budget of %s.\n", paid, budget);
+        terminal_print(COLOUR_GREEN, 0, "HELD");
+    printf(": %s %s from a budget of %s.\n", MONEY(paid),
+           paid == history->approved ? "approved" : "paid", MONEY(history->scenario->budget));
     terminal_paragraph(COLOUR_PLAIN, "%s", history->why);
+    if (history->findings != 0)
+        terminal_paragraph(
+            COLOUR_YELLOW, "%s",
+            MESSAGE("heading_findings", "findings", FINDINGS_TEXT(history->findings)));
+    char advice[SENTENCE_SIZE];
+    sentences_format(&history->advice, advice, sizeof advice);
+    if (history->advice.count > 0)
+        terminal_paragraph(COLOUR_PLAIN, "%s", MESSAGE("heading_mend", "advice", advice));
     if (history->replays > 0)
         terminal_paragraph(COLOUR_DIM,
                            "Replayed with a lease of %s ms, because a shorter one ran out when "
@@ -147,13 +172,19 @@ static void print_verdict(const history *history)
                            MONEY(history->short_lease_ms));
 }
 
-void history_print(const history *history)
+void timeline_print(const history *history)
 {
     if (history->verdict == VERDICT_SKIPPED) {
         terminal_paragraph(COLOUR_PLAIN, "SKIPPED: %s", history->why);
         return;
     }
     print_heading(history);
+    timeline_print_body(history);
+}
+
+void timeline_print_body(const history *history)
+{
+    print_column_names(history);
     request_set all_stale_holders = 0;
     for (int i = 0; i < history->count; i += print_event(history, i))
         all_stale_holders |= history->events[i].stale_holders;

@@ -2,6 +2,7 @@
  * so far, only the new ones are played. Otherwise the stage is reset and all are played, which is
  * how undo works. */
 #include "lab/page/api.h"
+#include "lab/stepping/moves.h"
 #include "lab/stepping/play.h"
 
 #include <string.h>
@@ -33,7 +34,10 @@ static bool read_scenario(const cJSON *request, scenario *wanted, char *error)
         wanted->min_replicas > 0)
         return FAIL(error, "a move names a request that is not on the stage");
     wanted->requests = (int)requests;
-    wanted->budget = wanted->jine * (requests - 1);
+    /* By default the budget is one claim short. A schedule from the search brings its own. */
+    int64_t budget = json_whole(request, "budget");
+    bool has_budget = budget > 0 && budget < wanted->jine * requests;
+    wanted->budget = has_budget ? budget : wanted->jine * (requests - 1);
     return true;
 }
 
@@ -44,7 +48,7 @@ static bool continues(const scenario *wanted)
             wanted->moves[i].request != played.moves[i].request)
             return false;
     }
-    return !finished && wanted->jine == played.jine;
+    return !finished && wanted->jine == played.jine && wanted->budget == played.budget;
 }
 
 static void bring_to(const variant_row *variant, const scenario *wanted)
@@ -58,11 +62,11 @@ static void bring_to(const variant_row *variant, const scenario *wanted)
     size_t next = goes_on ? played.move_count : 0;
     played = *wanted;
     if (current == NULL)
-        current = stage_open(variant, &played, 0);
-    else if (!goes_on)
-        stage_reset(current);
+        current = play_open_stage(variant, &played);
+    if (!goes_on)
+        stage_reset(current, &played, NO_REQUESTS, 0);
     for (; next < played.move_count; next++)
-        play_move(current, &played.moves[next], 0);
+        moves_play(current, &played.moves[next], 0);
 }
 
 static cJSON *describe_actor(int request)
@@ -93,8 +97,7 @@ static cJSON *describe_stage(void)
 {
     cJSON *document = history_to_json(&current->history);
     cJSON_AddBoolToObject(document, "finished", finished);
-    json_put_whole(document, "balance", current->keyspace.balance);
-    json_put_whole(document, "spent", current->paid);
+    json_put_whole(document, "spent", current->run.paid);
     cJSON *actors = cJSON_AddArrayToObject(document, "actors");
     for (int request = 0; request < played.requests; request++)
         cJSON_AddItemToArray(actors, describe_actor(request));

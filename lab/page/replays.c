@@ -1,8 +1,8 @@
 /* The calls that run to their end within one request: a cell of the matrix, and the search. */
 #include "lab/page/api.h"
 #include "lab/scenarios/library.h"
+#include "lab/search/explore.h"
 #include "lab/stepping/play.h"
-#include "lab/stepping/search.h"
 
 #include <stdlib.h>
 
@@ -25,15 +25,28 @@ cJSON *api_cell(const catalog *catalog, const cJSON *request, char *error)
     return document;
 }
 
+static atomic_bool search_cancelled;
+
 cJSON *api_search(const catalog *catalog, const cJSON *request, char *error)
 {
-    search search = {.variant = api_runnable_variant(catalog, json_text(request, "variant"), error),
-                     .requests = json_whole(request, "requests") == 3 ? 3 : 2,
-                     .expiries = 1,
-                     .max_schedules = MAX_SCHEDULES,
-                     .quiet = true};
-    if (search.variant == NULL)
+    const variant_row *variant =
+        api_runnable_variant(catalog, json_text(request, "variant"), error);
+    if (variant == NULL)
         return NULL;
-    search_run(&search);
-    return search_to_json(&search, NULL);
+    search_cancelled = false;
+    exploration exploration = {
+        .variant = variant,
+        .space = {.requests = json_whole(request, "requests") == 3 ? 3 : 2, .expiries = 1},
+        .search = {.max_schedules = MAX_SCHEDULES, .cancelled = &search_cancelled}};
+    explore_run(&exploration);
+    cJSON *document = explore_to_json(&exploration);
+    free(exploration.replay);
+    return document;
+}
+
+cJSON *api_stop_search(const catalog *catalog, const cJSON *request, char *error)
+{
+    (void)catalog, (void)request, (void)error;
+    search_cancelled = true;
+    return cJSON_CreateObject();
 }

@@ -26,6 +26,8 @@ cJSON *report_describe_catalog(const catalog *catalog)
 {
     cJSON *document = cJSON_CreateObject();
     cJSON *variants = cJSON_AddArrayToObject(document, "variants");
+    static const struct catalog NO_VARIANTS;
+    catalog = catalog != NULL ? catalog : &NO_VARIANTS;
     for (const variant_row *row = catalog->variants; row < catalog->variants + catalog->count;
          row++) {
         cJSON *variant = add_named(variants, row->name);

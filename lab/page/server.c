@@ -16,9 +16,10 @@ static const struct {
     const char *method, *path;
     api_call *call;
 } CALLS[] = {
-    {"GET", "/api/catalog", api_catalog},  {"GET", "/api/load", api_load},
-    {"POST", "/api/load", api_start_load}, {"POST", "/api/stage", api_stage},
-    {"POST", "/api/search", api_search},   {"POST", "/api/cell", api_cell},
+    {"GET", "/api/catalog", api_catalog},   {"GET", "/api/load", api_load},
+    {"POST", "/api/load", api_start_load},  {"POST", "/api/stage", api_stage},
+    {"POST", "/api/search", api_search},    {"POST", "/api/cell", api_cell},
+    {"POST", "/api/stop", api_stop_search},
 };
 
 static const struct {

@@ -16,8 +16,8 @@
 enum { MAX_PROCESSES = 512, CANNOT_RUN = 127 };
 
 typedef struct {
-    string_list command;
-    const char *log;
+    const spawn_options *options;
+    char **environment;
     pid_t pid;
     event done;
 } launch;
@@ -33,9 +33,14 @@ static int cleanup_pipe;
 static sigset_t stop_signals;
 static int status_when_stopped;
 
+/* Each process group has a file, from which the clean-up shell learns whom to kill. */
+#define GROUP_FILE(pid) JOINED(PATH_MAX + 32, folder, "/group.", DECIMAL(pid))
+
 static void kill_and_reap(pid_t pid)
 {
-    kill(pid, SIGKILL);
+    kill(pid, SIGKILL); /* It may not have made its group yet. */
+    kill(-pid, SIGKILL);
+    unlink(GROUP_FILE(pid));
     waitpid(pid, NULL, 0);
 }
 
@@ -65,7 +70,7 @@ static _Noreturn void exit_lab(int status, const char *message)
 
 void harness_fail(const char *format, ...)
 {
-    char why[4 * MESSAGE_SIZE];
+    char why[HARNESS_MESSAGE_SIZE];
     char line[sizeof why + 16];
     va_list arguments;
     va_start(arguments, format);
@@ -105,13 +110,16 @@ static _Noreturn void exec_command(const launch *launch, pid_t lab)
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    int log = open(launch->log, O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    const spawn_options *options = launch->options;
+    int output = open(options->output, O_WRONLY | O_CREAT | O_TRUNC, 0600);
     dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
-    dup2(log, STDOUT_FILENO);
-    dup2(log, STDERR_FILENO);
+    dup2(output, STDOUT_FILENO);
+    dup2(options->errors != NULL ? open(options->errors, O_WRONLY | O_CREAT | O_TRUNC, 0600)
+                                 : output,
+         STDERR_FILENO);
     closefrom(STDERR_FILENO + 1);
     if (getppid() == lab)
-        execvp(launch->command[0], (char *const *)launch->command);
+        execvpe(options->command[0], (char *const *)options->command, launch->environment);
     _exit(CANNOT_RUN);
 }
 
@@ -130,8 +138,8 @@ static void *run_launcher(void *unused)
     return NULL;
 }
 
-/* Starts a shell that removes the temporary folder when its pipe from the lab closes. That works
- * even if the lab is ended by SIGKILL. */
+/* Starts a shell that kills what is left, and removes the temporary folder, when its pipe from the
+ * lab closes. That works even if the lab is ended by SIGKILL. */
 static void start_cleanup_process(void)
 {
     int ends[2];
@@ -141,7 +149,9 @@ static void start_cleanup_process(void)
         setsid();
         dup2(ends[0], STDIN_FILENO);
         closefrom(STDOUT_FILENO);
-        execl("/bin/sh", "sh", "-c", "read -r _; rm -rf \"$0\" || { sleep 1; rm -rf \"$0\"; }",
+        execl("/bin/sh", "sh", "-c",
+              "read -r _; for f in \"$0\"/group.*; do kill -s KILL -- \"-${f##*.}\"; done; "
+              "rm -rf \"$0\" || { sleep 1; rm -rf \"$0\"; }",
               folder, NULL);
         _exit(CANNOT_RUN);
     }
@@ -196,10 +206,30 @@ static pid_t *slot_of(pid_t pid)
     return NULL;
 }
 
-pid_t harness_spawn(string_list command, const char *log)
+/* The lab's environment, with those variables in place of any that have the same names. */
+static char **environment_with(string_list variables)
 {
-    unlink(log);
-    launch launch = {.command = command, .log = log, .pid = -1};
+    size_t count = string_list_length(variables);
+    char **environment =
+        harness_allocate(count + string_list_length((string_list)environ) + 1, sizeof(char *));
+    memcpy(environment, variables, count * sizeof(char *));
+    for (char **entry = environ; *entry != NULL; entry++) {
+        string_list same = variables;
+        while (*same != NULL && strncmp(*same, *entry, strcspn(*same, "=") + 1) != 0)
+            same++;
+        if (*same == NULL)
+            environment[count++] = *entry;
+    }
+    return environment;
+}
+
+pid_t harness_spawn(const spawn_options *options)
+{
+    unlink(options->output);
+    launch launch = {.options = options,
+                     .environment =
+                         environment_with(options->variables ? options->variables : ARGV(NULL)),
+                     .pid = -1};
     pthread_mutex_lock(&mutex);
     pid_t *slot = slot_of(0);
     if (slot != NULL) {
@@ -208,11 +238,21 @@ pid_t harness_spawn(string_list command, const char *log)
         event_wait(&launch.done, NEVER);
         wanted = NULL;
         *slot = launch.pid > 0 ? launch.pid : 0;
+        if (launch.pid > 0)
+            close(open(GROUP_FILE(launch.pid), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
     }
     pthread_mutex_unlock(&mutex);
+    free(launch.environment);
     if (launch.pid < 0)
-        harness_fail("cannot start %s: too many processes", command[0]);
+        harness_fail("cannot start %s: too many processes", options->command[0]);
     return launch.pid;
+}
+
+bool harness_could_not_run(pid_t pid)
+{
+    siginfo_t status = {0};
+    waitid(P_PID, (id_t)pid, &status, WEXITED | WNOHANG | WNOWAIT);
+    return status.si_code == CLD_EXITED && status.si_status == CANNOT_RUN;
 }
 
 bool harness_has_ended(pid_t pid)
@@ -236,5 +276,6 @@ void harness_kill(pid_t pid)
 void harness_freeze(pid_t pid)
 {
     kill(pid, SIGSTOP);
+    kill(-pid, SIGSTOP);
     waitid(P_PID, (id_t)pid, &(siginfo_t){0}, WSTOPPED | WEXITED | WNOWAIT);
 }

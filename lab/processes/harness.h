@@ -11,6 +11,8 @@
 void harness_open(int stop_status);
 const char *harness_folder(void);
 
+enum { HARNESS_MESSAGE_SIZE = 16 * 1024 };
+
 /* Prints the message, cleans up, and exits with status 2. */
 __attribute__((format(printf, 1, 2))) _Noreturn void harness_fail(const char *format, ...);
 /* Returns zeroed memory, or calls harness_fail. */
@@ -19,10 +21,19 @@ void *harness_allocate(size_t count, size_t size);
  * program before it could be joined. */
 void harness_start_thread(void *(*run)(void *), void *argument);
 
-/* Finds command[0] on PATH, and writes its output to `log`. */
-pid_t harness_spawn(string_list command, const char *log);
+typedef struct {
+    string_list command;   /* Its first word is looked for on PATH. */
+    const char *output;    /* The file for its standard output. */
+    const char *errors;    /* The file for its standard error. NULL means `output`. */
+    string_list variables; /* NAME=VALUE, on top of the lab's own. It may be NULL. */
+} spawn_options;
+
+/* The process leads a process group, and its children end with it. */
+pid_t harness_spawn(const spawn_options *options);
 bool harness_has_ended(pid_t pid);
-/* Sends SIGKILL, and waits until the process has ended. */
+/* Whether it ended because its command was not found, or may not be run. */
+bool harness_could_not_run(pid_t pid);
+/* Sends SIGKILL to its group, and waits until the process has ended. */
 void harness_kill(pid_t pid);
-/* Sends SIGSTOP, and waits until the process has stopped. */
+/* Sends SIGSTOP to its group, and waits until the process has stopped. */
 void harness_freeze(pid_t pid);

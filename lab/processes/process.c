@@ -79,7 +79,8 @@ void process_restart(process *process)
     process_kill(process);
     char path[PATH_MAX + 8];
     snprintf(path, sizeof path, "%s/log", process->folder);
-    process->pid = harness_spawn((string_list)process->command, path);
+    process->pid =
+        harness_spawn(&(spawn_options){.command = (string_list)process->command, .output = path});
 
     char log[LOG_SIZE];
     for (int64_t deadline_ms = clock_ms() + START_MS;; clock_sleep_ms(START_POLL_MS)) {
@@ -136,7 +137,7 @@ void process_freeze(const process *process)
 void process_thaw(const process *process)
 {
     if (process->pid > 0)
-        kill(process->pid, SIGCONT);
+        kill(-process->pid, SIGCONT);
 }
 
 void process_close(process *process)

@@ -1,13 +1,14 @@
 #include "lab/scenarios/library.h"
 
 #include "common/embedded.h"
+#include "lab/files.h"
 #include "lab/processes/harness.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 enum { MAX_FILE_BYTES = 64 * 1024 };
 
@@ -54,19 +55,9 @@ const char *library_text(const char *name)
 
 static char *read_file(const char *path)
 {
-    FILE *file = fopen(path, "re");
-    if (file == NULL && strpbrk(path, "./") == NULL)
+    if (access(path, F_OK) != 0 && strpbrk(path, "./") == NULL)
         list_check(&(list){{path}, 1}, library_names(), "scenario");
-    char *text = harness_allocate(MAX_FILE_BYTES + 2, 1);
-    size_t length = file != NULL ? fread(text, 1, MAX_FILE_BYTES + 1, file) : 0;
-    if (file == NULL || ferror(file))
-        harness_fail("cannot read %s: %s", path, strerror(errno));
-    fclose(file);
-    if (length > MAX_FILE_BYTES)
-        harness_fail("%s: a scenario may have %d bytes at most", path, MAX_FILE_BYTES);
-    if (length != strlen(text))
-        harness_fail("%s has NUL bytes, as UTF-16 does. Save it as UTF-8", path);
-    return text;
+    return files_read_text(path, MAX_FILE_BYTES);
 }
 
 void library_load(const char *name_or_path, scenario *scenario)

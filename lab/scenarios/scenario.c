@@ -1,11 +1,14 @@
 #include "lab/scenarios/scenario.h"
 
+#include "lab/processes/harness.h"
+
 #include <ctype.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-enum { DEFAULT_AMOUNT = 100, MAX_AMOUNT = 999999, MAX_LEASES = 10, MAX_WORDS = 4 };
+enum { DEFAULT_AMOUNT = 100, MAX_AMOUNT = 3 * MAX_LAB_JINE, MAX_LEASES = 10, MAX_WORDS = 4 };
 enum { MAX_SERVER_NUMBER = 3 }; /* In the moves `down` and `restart`. */
 
 static const struct {
@@ -14,6 +17,7 @@ static const struct {
     [MOVE_STEP] = {"step", "step A"},
     [MOVE_RUN] = {"run", "run A, or run A to read, write, release or last-release"},
     [MOVE_ALTERNATE] = {"alternate", "alternate A B"},
+    [MOVE_GIVE_UP] = {"give-up", "give-up B"},
     [MOVE_EXPIRE] = {"expire", "expire A"},
     [MOVE_OUTLAST] = {"outlast", "outlast A, or outlast A 3 for three leases (10 at most)"},
     [MOVE_FREEZE] = {"freeze", "freeze A"},
@@ -43,6 +47,12 @@ bool scenario_has(const scenario *scenario, verb verb)
     return false;
 }
 
+bool scenario_needs_a_replica(const scenario *scenario)
+{
+    return scenario_has(scenario, MOVE_CUT) || scenario_has(scenario, MOVE_FAILOVER) ||
+           scenario->min_replicas > 0;
+}
+
 int scenario_claimant(const scenario *scenario, int request)
 {
     return scenario->lost_reply && request == 1 ? 0 : request;
@@ -64,12 +74,17 @@ const char *scenario_format_move(char text[MOVE_TEXT_SIZE], const move *move)
     return text;
 }
 
-void scenario_write(const scenario *scenario, FILE *file)
+void scenario_save(const scenario *scenario, const char *path)
 {
+    FILE *file = fopen(path, "we");
+    if (file == NULL)
+        harness_fail("cannot write %s: %s", path, strerror(errno));
     fprintf(file, "about %s\nbudget %s\njine %s\n%s\n", scenario->about, DECIMAL(scenario->budget),
             DECIMAL(scenario->jine), scenario->one_node ? "one-node\n" : "");
     for (size_t i = 0; i < scenario->move_count; i++)
         fprintf(file, "%s\n", MOVE_TEXT(&scenario->moves[i]));
+    if (fclose(file) != 0)
+        harness_fail("cannot write %s: %s", path, strerror(errno));
 }
 
 typedef struct {
@@ -197,6 +212,7 @@ static bool read_setting(const line *line, scenario *scenario, char *error)
     if (is(name, "min-replicas"))
         return (line->count == 2 && text_to_whole(line->words[1], 1, &scenario->min_replicas)) ||
                FAIL(error, "min-replicas takes 0 or 1, as there is one replica");
+    scenario->has_jine |= is(name, "jine");
     int64_t *amount = is(name, "budget") ? &scenario->budget : &scenario->jine;
     return (line->count == 2 && text_to_whole(line->words[1], MAX_AMOUNT, amount) && *amount > 0) ||
            FAIL(error, "%s takes a whole number from 1 to %d, as in: %s 200", name, MAX_AMOUNT,
@@ -241,9 +257,6 @@ static bool read_line(char *text, scenario *scenario, char *error)
 bool scenario_parse(const char *name, const char *text, scenario *scenario,
                     char error[MESSAGE_SIZE])
 {
-    static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
-    if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-        text += strlen(BYTE_ORDER_MARK);
     scenario_init(scenario, name, 1);
     char *copy = strdup(text);
     char why[MESSAGE_SIZE] = "out of memory";

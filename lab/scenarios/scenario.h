@@ -22,6 +22,7 @@ typedef enum {
     MOVE_STEP,
     MOVE_RUN,
     MOVE_ALTERNATE,
+    MOVE_GIVE_UP,
     MOVE_EXPIRE,
     MOVE_OUTLAST,
     MOVE_FREEZE,
@@ -33,7 +34,7 @@ typedef enum {
     MOVE_RESTART
 } verb;
 
-typedef struct {
+typedef struct move {
     verb verb;
     int request;
     int other;      /* MOVE_ALTERNATE */
@@ -47,6 +48,7 @@ typedef struct scenario {
     char about[MESSAGE_SIZE];
     int64_t budget, jine, min_replicas;
     int requests;
+    bool has_jine; /* Otherwise a program's own --jine applies. */
     bool one_node;
     bool lost_reply; /* A's client never gets the reply, and B is its retry. */
     bool keyed;      /* Each claim has an Idempotency-Key. */
@@ -59,9 +61,11 @@ void scenario_init(scenario *scenario, const char *name, int requests);
 /* On failure, `error` starts with the line's number. */
 bool scenario_parse(const char *name, const char *text, scenario *scenario,
                     char error[MESSAGE_SIZE]);
-void scenario_write(const scenario *scenario, FILE *file);
+/* Ends the lab if the file cannot be written. */
+void scenario_save(const scenario *scenario, const char *path);
 
 bool scenario_has(const scenario *scenario, verb verb);
+bool scenario_needs_a_replica(const scenario *scenario);
 /* The request whose claim this one makes: its own, unless it is a retry. */
 int scenario_claimant(const scenario *scenario, int request);
 

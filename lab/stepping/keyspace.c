@@ -1,8 +1,11 @@
 #include "lab/stepping/keyspace.h"
 
+#include "lab/client/http.h"
+#include "lab/escape.h"
+
 #include <string.h>
 
-extern const redis_script script_keyspace;
+extern const redis_script script_keyspace, script_delete_escaped;
 
 /* NULL unless that server is a Redis, and is running. */
 static const process *redis_at(const keyspace *keyspace, int server)
@@ -38,40 +41,50 @@ void keyspace_follow_master(keyspace *keyspace)
     keyspace->redis[IN_MASTER] = ask_connect(servers_master(keyspace->servers));
 }
 
-static void tell(keyspace *keyspace, int server, string_list command)
+static redis_result ask(keyspace *keyspace, int server, const redis_call *call)
 {
     operation op = {0};
-    if (!redis_run(keyspace->redis[server], &op, command))
+    redis_result result = redis_send(keyspace->redis[server], &op, call);
+    if (result.reply == NULL)
         harness_fail("%s", op.error);
+    return result;
 }
 
-static void add_key(keyspace *keyspace, int server, const char *name, int64_t expires_at_ms)
+static void tell(keyspace *keyspace, int server, const redis_call *call)
 {
-    if (keyspace->key_count == MAX_KEYS)
-        return;
-    seen_key *key = &keyspace->keys[keyspace->key_count++];
-    *key = (seen_key){.server = server, .expires_at_ms = expires_at_ms};
-    snprintf(key->name, sizeof key->name, "%s", name);
+    redis_result result = ask(keyspace, server, call);
+    redis_result_free(&result);
+}
+
+static void add_key(keyspace *keyspace, int server, const char *name, size_t length,
+                    int64_t expires_at_ms)
+{
+    seen_key key = {.server = server, .expires_at_ms = expires_at_ms};
+    escape_append(key.name, sizeof key.name, name, length);
+    /* If there are too many keys, a lock takes the place of another. */
+    if (keyspace->key_count < MAX_KEYS)
+        keyspace->keys[keyspace->key_count++] = key;
+    else if (keyspace->is_lock(&key, keyspace->is_lock_context) || expires_at_ms != NEVER)
+        keyspace->keys[MAX_KEYS - 1] = key;
 }
 
 static void read_redis(keyspace *keyspace, int server)
 {
-    operation op = {0};
     int64_t asked_at_ms = clock_ms();
+    const char *balance_key = keyspace->balance_key;
     redis_call look = {.script = &script_keyspace,
-                       .keys = KEYS(STAGE_KMCODE, "budget:{" STAGE_KMCODE "}"),
+                       .keys = KEYS(balance_key, FORMAT("budget:{%s}", balance_key)),
                        .arguments = ARGV(NULL)};
-    redis_result result = redis_send(keyspace->redis[server], &op, &look);
-    const redisReply *reply = result.reply;
-    if (reply == NULL)
-        harness_fail("%s", op.error);
+    redis_result result = ask(keyspace, server, &look);
+    redisReply *const *found = result.reply->element;
     if (server == IN_MASTER) {
-        keyspace->balance = reply->element[0]->integer;
-        keyspace->paid = reply->element[1]->integer;
+        keyspace->balance = found[0]->integer;
+        keyspace->total_paid = found[1]->integer;
     }
-    for (size_t i = 2; i + 1 < reply->elements; i += 2) {
-        int64_t left_ms = reply->element[i + 1]->integer;
-        add_key(keyspace, server, reply->element[i]->str,
+    keyspace->change_count += found[2]->integer;
+    for (size_t i = 3; i + 1 < result.reply->elements; i += 2) {
+        int64_t left_ms = found[i + 1]->integer;
+        add_key(keyspace, server, found[i]->str, found[i]->len,
                 left_ms == -1 ? NEVER : asked_at_ms + left_ms - 1);
     }
     redis_result_free(&result);
@@ -80,6 +93,7 @@ static void read_redis(keyspace *keyspace, int server)
 static void read_keys(keyspace *keyspace)
 {
     keyspace->key_count = 0;
+    keyspace->change_count = 0;
     for (int server = 0; server < IN_INSPECTOR; server++) {
         if (redis_at(keyspace, server) != NULL)
             read_redis(keyspace, server);
@@ -90,7 +104,8 @@ static void read_keys(keyspace *keyspace)
     size_t count = keyspace->inspector->list(keyspace->inspector_connection, names, COUNT(names));
     /* NEVER - 1 stands for a lease whose end is not known. */
     for (size_t i = 0; i < count; i++)
-        add_key(keyspace, IN_INSPECTOR, names[i], NEVER - 1);
+        add_key(keyspace, IN_INSPECTOR, names[i], strlen(names[i]), NEVER - 1);
+    keyspace->change_count += (int64_t)count;
 }
 
 static void remove_key(keyspace *keyspace, const seen_key *key)
@@ -98,14 +113,17 @@ static void remove_key(keyspace *keyspace, const seen_key *key)
     if (key->server == IN_INSPECTOR)
         keyspace->inspector->expire(keyspace->inspector_connection, key->name);
     else
-        tell(keyspace, key->server, ARGV("DEL", key->name));
+        tell(keyspace, key->server,
+             &(redis_call){.script = &script_delete_escaped,
+                           .keys = KEYS(NULL),
+                           .arguments = ARGV(key->name)});
 }
 
 void keyspace_empty(keyspace *keyspace)
 {
     for (int server = 0; server < IN_INSPECTOR; server++) {
         if (redis_at(keyspace, server) != NULL)
-            tell(keyspace, server, ARGV("FLUSHALL"));
+            tell(keyspace, server, &(redis_call){.command = ARGV("FLUSHALL")});
     }
     if (keyspace->inspector != NULL) {
         read_keys(keyspace);
@@ -141,12 +159,7 @@ static lock_change change_of(const seen_key *gone, int64_t now_ms)
     return gone->expires_at_ms <= now_ms ? LOCK_EXPIRED : LOCK_DELETED;
 }
 
-static bool looks_like_a_lock(const seen_key *key)
-{
-    return key->expires_at_ms != NEVER || strcmp(key->name, "lock:" STAGE_KMCODE) == 0;
-}
-
-void keyspace_refresh(keyspace *keyspace, int acquirer, bool granted,
+void keyspace_refresh(keyspace *keyspace, int creator, bool granted,
                       lock_change changes[MAX_REQUESTS])
 {
     const struct keyspace before = *keyspace;
@@ -154,11 +167,10 @@ void keyspace_refresh(keyspace *keyspace, int acquirer, bool granted,
     int64_t now_ms = clock_ms();
     for (seen_key *key = keyspace->keys; key < keyspace->keys + keyspace->key_count; key++) {
         const seen_key *old = find(&before, key);
-        /* Since the last refresh, the old key may have expired and the acquirer made it again. */
-        if (old == NULL || (granted && old->expires_at_ms <= now_ms))
-            key->owner = looks_like_a_lock(key) ? acquirer : NO_REQUEST;
-        else
-            key->owner = old->owner;
+        /* Since the last refresh, the old key may have expired and the creator made it again. */
+        bool is_new = old == NULL || (granted && old->expires_at_ms <= now_ms);
+        key->creator = is_new ? creator : old->creator;
+        key->owner = keyspace->is_lock(key, keyspace->is_lock_context) ? key->creator : NO_REQUEST;
     }
 
     for (int request = 0; request < MAX_REQUESTS; request++)
@@ -191,11 +203,48 @@ bool keyspace_has_lease(const keyspace *keyspace, int request)
     return has_key(keyspace, request, NEVER);
 }
 
-void keyspace_expire(keyspace *keyspace, int request)
+static void remove_keys(keyspace *keyspace, int request, int64_t expiring_before_ms)
 {
     for (size_t i = 0; i < keyspace->key_count; i++) {
         const seen_key *key = &keyspace->keys[i];
-        if (key->owner == request && key->expires_at_ms != NEVER)
+        if (key->owner == request && key->expires_at_ms < expiring_before_ms)
             remove_key(keyspace, key);
     }
+}
+
+void keyspace_expire(keyspace *keyspace, int request)
+{
+    remove_keys(keyspace, request, NEVER);
+}
+
+void keyspace_remove_lock(keyspace *keyspace, int request)
+{
+    remove_keys(keyspace, request, NEVER + 1);
+}
+
+void keyspace_hand_over(keyspace *keyspace, int from, int to)
+{
+    for (seen_key *key = keyspace->keys; key < keyspace->keys + keyspace->key_count; key++) {
+        if (key->owner == from)
+            key->owner = key->creator = to;
+    }
+}
+
+bool keyspace_has_any_lock(const keyspace *keyspace)
+{
+    for (size_t i = 0; i < keyspace->key_count; i++) {
+        if (keyspace->is_lock(&keyspace->keys[i], keyspace->is_lock_context))
+            return true;
+    }
+    return false;
+}
+
+int64_t keyspace_lease_left_ms(const keyspace *keyspace, int request)
+{
+    int64_t left_ms = 0;
+    for (const seen_key *key = keyspace->keys; key < keyspace->keys + keyspace->key_count; key++) {
+        if (key->owner == request && key->expires_at_ms != NEVER)
+            left_ms = max(left_ms, key->expires_at_ms - clock_ms());
+    }
+    return left_ms;
 }

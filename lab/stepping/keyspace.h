@@ -1,22 +1,21 @@
 /* Reads the balance and the locks from a stage's servers, without knowing how a lock is stored.
- * A key counts as a request's lock if it appeared during that request's acquire, and it has a
- * lease, or has the account's lock name, or is listed by the back end's inspector. */
+ * A key belongs to the request that created it, and the stage's driver says which keys are locks.
+ */
 #pragma once
 
 #include "lab/backends/servers.h"
 #include "lab/scenarios/scenario.h"
 
-#define STAGE_KMCODE "6602"
-
-enum { MAX_KEYS = 64 };
+enum { MAX_KEYS = 128 };
 
 /* Where a key is. The numbers between these two stand for the back end's Redis servers. */
 enum { IN_MASTER = 0, IN_INSPECTOR = 1 + BACKEND_MAX_SERVERS };
 
 typedef struct {
-    lock_name name;
+    lock_name name; /* Escaped. */
     int server;
     int64_t expires_at_ms; /* No later than it really does. NEVER without a lease. */
+    int creator;           /* Or NO_REQUEST. */
     int owner;             /* The request whose lock it is, or NO_REQUEST. */
 } seen_key;
 
@@ -25,7 +24,13 @@ typedef struct keyspace {
     redis_client *redis[IN_INSPECTOR];
     const lock_inspector *inspector; /* NULL if all the servers are Redis. */
     void *inspector_connection;
-    int64_t balance, paid;
+    const char *balance_key;
+    bool (*is_lock)(const seen_key *key, const void *context);
+    const void *is_lock_context;
+
+    int64_t balance;
+    int64_t total_paid;   /* As our own service counts it. */
+    int64_t change_count; /* It is different after any write to any of the servers. */
     seen_key keys[MAX_KEYS];
     size_t key_count;
 } keyspace;
@@ -44,11 +49,18 @@ void keyspace_follow_master(keyspace *keyspace);
 void keyspace_empty(keyspace *keyspace);
 
 /* Reads the servers again, and reports what happened to each request's lock. New keys belong to
- * `acquirer`, which may be NO_REQUEST. `granted` says that its acquire has just succeeded. */
-void keyspace_refresh(keyspace *keyspace, int acquirer, bool granted,
+ * `creator`, which may be NO_REQUEST. `granted` says that it has just taken the lock. */
+void keyspace_refresh(keyspace *keyspace, int creator, bool granted,
                       lock_change changes[MAX_REQUESTS]);
 
 bool keyspace_has_lock(const keyspace *keyspace, int request);
 bool keyspace_has_lease(const keyspace *keyspace, int request);
 /* Removes the request's keys that have a lease, as if the lease had ended. */
 void keyspace_expire(keyspace *keyspace, int request);
+/* Removes them with a lease or without. */
+void keyspace_remove_lock(keyspace *keyspace, int request);
+void keyspace_hand_over(keyspace *keyspace, int from, int to);
+/* Whether any key of a lock exists. */
+bool keyspace_has_any_lock(const keyspace *keyspace);
+/* 0 if the request has no key with a lease. */
+int64_t keyspace_lease_left_ms(const keyspace *keyspace, int request);

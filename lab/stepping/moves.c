@@ -1,116 +1,321 @@
-/* Carries out the moves of a scenario: steps of a request, and faults. */
 #include "lab/stepping/moves.h"
 
 #include "lab/stepping/record.h"
 
-#include <string.h>
+enum { EXPIRY_POLL_MS = 10, MAX_EXTRA_LEASES = 10, MAX_VARIANT_TRIES = 16, MAX_RUN_STEPS = 100 };
 
-enum { EXPIRY_POLL_MS = 10, MAX_EXTRA_LEASES = 10 };
-
-void moves_step(stage *stage, int request)
+static void note_no_effect(stage *stage, const move *move, const char *why)
 {
-    actor *actor = &stage->actors[request];
-    if (!stage_is_running(stage, request))
-        return;
-    if (stage->short_leased != NO_REQUESTS)
-        record_time_passing(stage, NO_REQUESTS);
-    char phase[sizeof actor->next_phase];
-    memcpy(phase, actor->next_phase, sizeof phase);
-    int64_t began_ms = clock_ms();
-    actor_step(actor);
-    record_step(stage, request, phase);
-    /* If the step took longer than a lease, a lock may have been taken and expired unseen. */
-    if (stage->short_leased & REQUEST_BIT(request))
-        stage->invalid_run |= clock_ms() - began_ms >= stage->history.short_lease_ms;
+    record_note(stage, move->request,
+                MESSAGE(why, "move", MOVE_TEXT(move), "request",
+                        (char[]){REQUEST_NAME(move->request), '\0'}));
 }
 
-void moves_expire(stage *stage, int request)
+/* Time may have passed, and a lease with it. */
+static void look(stage *stage)
+{
+    record_time_passing(stage, NO_REQUESTS, MOVE_STEP);
+}
+
+/* False if the request had no command to send. */
+static bool step(stage *stage, int request)
+{
+    bool is_short_leased = stage->short_leased & REQUEST_BIT(request);
+    bool is_variant = stage->history.variant->program == NULL;
+    if (stage->short_leased != NO_REQUESTS || !is_variant)
+        look(stage);
+    if (!stage_is_running(stage, request))
+        return true;
+    driver_report report = {0};
+    int64_t began_ms = clock_ms();
+    stage->driver->step(stage, request, &report);
+    record_step(stage, request, &report);
+    /* In a step that took longer than a lease, a lock may have been taken and have expired unseen.
+     * A short lease also shortens sessions and timeouts, which a busy machine can exceed. */
+    if (is_short_leased && is_variant)
+        stage->run.invalid |=
+            clock_ms() - began_ms >= stage->history.short_lease_ms ||
+            (!stage->run.had_fault && strcmp(stage->actors[request].code, "unavailable") == 0);
+    return report.took_a_step || !actor_is_live(&stage->actors[request]);
+}
+
+static void step_or_note_silence(stage *stage, int request)
+{
+    if (!step(stage, request))
+        record_note(stage, request, MESSAGE("note_waits_inside"));
+}
+
+static int steps_taken(const history *history, int request, const char *phase)
+{
+    int steps = 0;
+    for (const history_event *each = history->events; each < history->events + history->count;
+         each++)
+        steps += each->request == request && strcmp(each->phase, phase) == 0;
+    return steps;
+}
+
+static bool has_arrived(const stage *stage, int request, stop stop, int release_steps)
+{
+    const actor *actor = &stage->actors[request];
+    if (stop == STOP_AT_LAST_RELEASE)
+        return actor_is_before(actor, "release") &&
+               steps_taken(&stage->history, request, "release") >= release_steps - 1;
+    return (stop == STOP_AT_READ && actor_is_before(actor, "read")) ||
+           ((stop == STOP_AT_READ || stop == STOP_AT_WRITE) && actor_is_before(actor, "write")) ||
+           (stop == STOP_AT_RELEASE && actor_is_before(actor, "release"));
+}
+
+/* Steps the request until it reaches `stop`, answers, or finds the lock taken. */
+static void run(stage *stage, int request, stop stop, int release_steps)
+{
+    actor *actor = &stage->actors[request];
+    for (int steps = 0; stage_is_running(stage, request) && !stage->run.invalid &&
+                        !has_arrived(stage, request, stop, release_steps);
+         steps++) {
+        step_or_note_silence(stage, request);
+        stage->run.invalid |= steps == MAX_RUN_STEPS;
+        if (actor->state == ACTOR_BLOCKED)
+            return;
+    }
+}
+
+static void alternate(stage *stage, int one, int other)
+{
+    while (!stage->run.invalid && (stage_can_move(stage, one) || stage_can_move(stage, other))) {
+        if (stage_can_move(stage, one))
+            step_or_note_silence(stage, one);
+        if (stage_can_move(stage, other))
+            step_or_note_silence(stage, other);
+    }
+}
+
+static bool is_futile_try(const history *history, int first)
+{
+    for (const history_event *each = history->events + first;
+         each < history->events + history->count; each++) {
+        if (each->kind != EVENT_STEP || each->changed_lock || each->changed_data)
+            return false;
+    }
+    return true;
+}
+
+/* Lets a waiter try until it does anything else. The history leaves its futile tries out. */
+static void give_up(stage *stage, int request)
+{
+    history *history = &stage->history;
+    const actor *actor = &stage->actors[request];
+    record_note(stage, request, MESSAGE("note_keeps_trying"));
+    int64_t deadline_ms = clock_ms() + (int64_t)GIVE_UP_SECONDS * 1000;
+    /* Under the lab our service never sleeps, and never runs out of time, so its tries are counted.
+     */
+    for (int tries = 0;
+         history->variant->program != NULL ? clock_ms() < deadline_ms : tries < MAX_VARIANT_TRIES;
+         tries++) {
+        int first = history->count;
+        if (!step(stage, request))
+            clock_sleep_ms(EXPIRY_POLL_MS);
+        if (!is_futile_try(history, first) || !actor_is_before(actor, "acquire"))
+            return;
+        history->count = first;
+    }
+    stage->actors[request].state = ACTOR_BLOCKED;
+}
+
+static void expire(stage *stage, int request)
 {
     keyspace_expire(&stage->keyspace, request);
-    record_time_passing(stage, REQUEST_BIT(request));
+    record_time_passing(stage, REQUEST_BIT(request), MOVE_EXPIRE);
 }
 
 /* The requests whose lease should end if we wait: those that nobody renews. */
 static request_set not_renewed(const stage *stage)
 {
-    request_set should_expire = 0;
+    request_set should_expire = NO_REQUESTS;
     for (int request = 0; request < MAX_REQUESTS; request++) {
-        if (!stage->history.variant->renewed || !stage_is_running(stage, request))
+        bool renews =
+            stage->history.variant->renewed || (stage->run.renewed & REQUEST_BIT(request));
+        if (!renews || !stage_is_running(stage, request))
             should_expire |= REQUEST_BIT(request);
     }
     return should_expire;
 }
 
-void moves_outlast(stage *stage, int request, int64_t leases)
+static void outlast(stage *stage, int request, int64_t leases)
 {
-    int64_t lease_ms = stage->history.short_lease_ms;
-    record_fault(stage, request, "%s lease%s pass%s", DECIMAL(leases), leases > 1 ? "s" : "",
-                 leases > 1 ? "" : "es");
-    clock_sleep_ms(leases * lease_ms);
+    bool is_variant = stage->history.variant->program == NULL;
+    look(stage);
+    record_fault(stage, request, MOVE_OUTLAST,
+                 is_variant && leases > 1 ? FORMAT("%s leases pass", DECIMAL(leases))
+                                          : "1 lease passes");
+    stage->run.stalled |= REQUEST_BIT(request);
+    stage->driver->stall(stage, request, leases);
+    stage->run.may_retry = ALL_REQUESTS;
+    request_set renewed_before = stage->run.renewed;
+    int first = stage->history.count;
     request_set should_expire = not_renewed(stage);
-    record_time_passing(stage, should_expire);
-    int64_t deadline_ms = clock_ms() + MAX_EXTRA_LEASES * lease_ms;
-    while ((should_expire & REQUEST_BIT(request)) && stage_can_expire(stage, request) &&
-           clock_ms() < deadline_ms) {
+    record_time_passing(stage, should_expire, MOVE_OUTLAST);
+    /* A renewal that came too late means that the machine was too busy. */
+    for (int i = first; i < stage->history.count; i++) {
+        const history_event *event = &stage->history.events[i];
+        stage->run.invalid |= event->kind == EVENT_EXPIRY &&
+                              (stage->run.renewed & ~renewed_before & REQUEST_BIT(event->request));
+    }
+    int64_t deadline_ms = clock_ms() + MAX_EXTRA_LEASES * stage->history.short_lease_ms;
+    while (is_variant && (should_expire & REQUEST_BIT(request)) &&
+           stage_can_expire(stage, request) && clock_ms() < deadline_ms) {
         clock_sleep_ms(EXPIRY_POLL_MS);
-        record_time_passing(stage, should_expire);
+        record_time_passing(stage, should_expire, MOVE_OUTLAST);
     }
 }
 
-void moves_freeze(stage *stage, int request)
+static void freeze(stage *stage, int request)
 {
-    record_time_passing(stage, NO_REQUESTS);
-    process_freeze(stage_node(stage, request));
-    stage->frozen |= stage_requests_on_node(stage, request);
-    record_fault(stage, request, "frozen (SIGSTOP)");
+    look(stage);
+    process_freeze(stage->driver->node_of(stage, request));
+    stage->run.frozen |= stage_requests_on_node(stage, request);
+    record_fault(stage, request, MOVE_FREEZE, "frozen (SIGSTOP)");
 }
 
-void moves_thaw(stage *stage, int request)
+static void thaw(stage *stage, int request)
 {
-    if (!(stage->frozen & REQUEST_BIT(request)))
+    if (!(stage->run.frozen & REQUEST_BIT(request)))
         return;
-    process_thaw(stage_node(stage, request));
-    stage->frozen &= ~stage_requests_on_node(stage, request);
-    record_fault(stage, request, "thaws (SIGCONT)");
+    process_thaw(stage->driver->node_of(stage, request));
+    stage->run.frozen &= ~stage_requests_on_node(stage, request);
+    record_fault(stage, request, MOVE_THAW, "thaws (SIGCONT)");
 }
 
-void moves_kill(stage *stage, int request)
+static void kill_node(stage *stage, int request)
 {
-    process_kill(stage_node(stage, request));
-    stage->frozen &= ~stage_requests_on_node(stage, request);
-    for (int each = 0; each < MAX_REQUESTS; each++) {
-        if (stage_requests_on_node(stage, request) & REQUEST_BIT(each))
-            actor_on_node_killed(&stage->actors[each]);
+    stage->driver->kill_node(stage, request);
+    stage->run.frozen &= ~stage_requests_on_node(stage, request);
+    record_fault(stage, request, MOVE_KILL, "killed (SIGKILL)");
+}
+
+static void play_server_fault(stage *stage, const move *move)
+{
+    servers *servers = &stage->servers;
+    look(stage);
+    if (move->verb == MOVE_CUT) {
+        replication_cut(&servers->replication);
+        record_fault(stage, NO_REQUEST, MOVE_CUT, "replication is cut");
+    } else if (move->verb == MOVE_FAILOVER) {
+        replication_fail_over(&servers->replication);
+        if (stage->history.scenario->min_replicas > 0)
+            replication_rejoin(&servers->replication);
+        keyspace_follow_master(&stage->keyspace);
+        record_outage(stage, MOVE_FAILOVER, "master killed; Sentinel promotes the replica");
+    } else {
+        bool stays_down = move->verb == MOVE_DOWN;
+        (stays_down ? process_kill : process_restart)(&servers->lock_servers[move->server - 1]);
+        record_outage(stage, move->verb,
+                      FORMAT("Redlock's server %s %s", DECIMAL(move->server),
+                             stays_down ? "is down" : "restarts empty"));
     }
-    record_fault(stage, request, "killed (SIGKILL)");
 }
 
-void moves_cut(stage *stage)
+static void play_steps(stage *stage, const move *move, int release_steps)
 {
-    replication_cut(&stage->servers.replication);
-    record_fault(stage, NO_REQUEST, "replication is cut");
+    bool other_is_live = move->verb == MOVE_ALTERNATE && actor_is_live(&stage->actors[move->other]);
+    if (!actor_is_live(&stage->actors[move->request]) && !other_is_live)
+        note_no_effect(stage, move, "note_has_ended");
+    else if (move->verb == MOVE_STEP)
+        step_or_note_silence(stage, move->request);
+    else if (move->verb == MOVE_RUN)
+        run(stage, move->request, move->stop, release_steps);
+    else if (move->verb == MOVE_ALTERNATE)
+        alternate(stage, move->request, move->other);
+    else
+        give_up(stage, move->request);
 }
 
-void moves_fail_over(stage *stage)
+void moves_play(stage *stage, const move *move, int release_steps)
 {
-    record_time_passing(stage, NO_REQUESTS);
-    replication_fail_over(&stage->servers.replication);
-    if (stage->history.scenario->min_replicas > 0)
-        replication_rejoin(&stage->servers.replication);
-    keyspace_follow_master(&stage->keyspace);
-    record_outage(stage, "master killed; Sentinel promotes the replica");
+    switch (move->verb) {
+    case MOVE_STEP:
+    case MOVE_RUN:
+    case MOVE_ALTERNATE:
+    case MOVE_GIVE_UP:
+        play_steps(stage, move, release_steps);
+        break;
+    case MOVE_EXPIRE:
+        if (stage_can_expire(stage, move->request))
+            expire(stage, move->request);
+        else
+            note_no_effect(stage, move, "note_no_lease");
+        break;
+    case MOVE_OUTLAST:
+        outlast(stage, move->request, move->leases);
+        break;
+    case MOVE_FREEZE:
+        freeze(stage, move->request);
+        break;
+    case MOVE_THAW:
+        thaw(stage, move->request);
+        break;
+    case MOVE_KILL:
+        kill_node(stage, move->request);
+        break;
+    default:
+        play_server_fault(stage, move);
+    }
 }
 
-void moves_down(stage *stage, int server)
+static bool run_one(stage *stage)
 {
-    record_time_passing(stage, NO_REQUESTS);
-    process_kill(&stage->servers.lock_servers[server - 1]);
-    record_outage(stage, FORMAT("Redlock's server %d is down", server));
+    for (int request = 0; request < MAX_REQUESTS; request++) {
+        if (stage_can_move(stage, request)) {
+            run(stage, request, STOP_AT_END, 0);
+            return true;
+        }
+    }
+    return false;
 }
 
-void moves_restart(stage *stage, int server)
+static bool expire_one(stage *stage)
 {
-    record_time_passing(stage, NO_REQUESTS);
-    process_restart(&stage->servers.lock_servers[server - 1]);
-    record_outage(stage, FORMAT("Redlock's server %d restarts empty", server));
+    for (int request = 0; request < MAX_REQUESTS; request++) {
+        if (stage_can_expire(stage, request)) {
+            expire(stage, request);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* With no fault, and every request answered, nothing may keep a fresh one out. */
+static void look_for_a_leak(stage *stage)
+{
+    if (stage->history.variant->program != NULL)
+        look(stage);
+    if (!stage->run.had_fault && stage_live_requests(stage) == NO_REQUESTS)
+        stage->history.fresh_kept_out = !stage->driver->fresh_request_gets_in(stage);
+}
+
+void moves_finish(stage *stage)
+{
+    history *history = &stage->history;
+    for (int request = 0; request < MAX_REQUESTS; request++)
+        thaw(stage, request);
+    while (!stage->run.invalid &&
+           (run_one(stage) || (stage_live_requests(stage) != NO_REQUESTS && expire_one(stage))))
+        continue;
+    if (stage->run.invalid)
+        return;
+    for (int request = 0; request < MAX_REQUESTS; request++) {
+        if (actor_is_live(&stage->actors[request])) {
+            stage->driver->abandon(stage, request);
+            record_fault(stage, request, MOVE_GIVE_UP, "waits in vain");
+        }
+    }
+    look_for_a_leak(stage);
+    if (!stage->run.had_fault && !history->fresh_kept_out)
+        return;
+    /* A fresh request moves money of its own, so from here on the history records nothing. */
+    while (stage->run.had_fault && expire_one(stage))
+        continue;
+    for (int request = 0; request < MAX_REQUESTS; request++)
+        keyspace_expire(&stage->keyspace, request);
+    if (history_overspent(history) == 0)
+        history->fresh_stuck = !stage->driver->fresh_request_gets_in(stage);
 }

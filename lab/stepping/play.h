@@ -3,10 +3,12 @@
 
 #include "lab/stepping/stage.h"
 
-/* `release_steps` is how many commands a release has. Only STOP_AT_LAST_RELEASE needs it. */
-void play_move(stage *stage, const move *move, int release_steps);
+/* A stage with the right driver. A program has been rehearsed on it. */
+stage *play_open_stage(const variant_row *variant, const scenario *scenario);
+
 /* Lets every request finish, and gives the history its verdict and its explanation. */
 void play_to_the_end(stage *stage);
-
-/* The whole scenario, on a stage of its own. The caller frees the history. */
+/* The whole scenario, on a stage that is open. False if the run was invalid every time. */
+bool play_on_stage(stage *stage, const scenario *scenario);
+/* The same on a stage of its own. The caller frees the history. */
 history *play_scenario(const variant_row *variant, const scenario *scenario);

@@ -1,186 +1,235 @@
 #include "lab/stepping/record.h"
 
-#include <stdarg.h>
-#include <string.h>
+#include "lab/programs/program.h"
 
-/* Writes the present state into the events from `first` on. */
-static void record_state(stage *stage, int first)
+static bool has(request_set set, int request)
 {
-    request_set holders = 0;
-    request_set stale_holders = 0;
-    request_set ended = 0;
-    bool in_server = false;
-    for (int request = 0; request < MAX_REQUESTS; request++) {
-        bool live = actor_is_live(&stage->actors[request]);
-        ended |= live ? 0 : REQUEST_BIT(request);
-        if (!(stage->granted & REQUEST_BIT(request)))
-            continue;
-        bool has_keys = keyspace_has_lock(&stage->keyspace, request);
-        in_server |= has_keys;
-        if (stage->lock_lost & REQUEST_BIT(request))
-            stale_holders |= live ? REQUEST_BIT(request) : 0;
-        else if (live || has_keys)
-            holders |= REQUEST_BIT(request);
-    }
+    return (set & REQUEST_BIT(request)) != 0;
+}
+
+/* Adds an event that has the present state. */
+static history_event *add(stage *stage, event_kind kind, int request)
+{
+    history_event *event = history_add(&stage->history, kind, request);
+    request_set live = stage_live_requests(stage);
+    for (int each = 0; each < MAX_REQUESTS; each++)
+        event->key_owners |= keyspace_has_lock(&stage->keyspace, each) ? REQUEST_BIT(each) : 0;
+    event->holders = stage->run.granted & ~stage->run.lock_lost & (live | event->key_owners);
+    event->stale_holders = stage->run.granted & stage->run.lock_lost & live;
+    event->frozen = stage->run.frozen;
+    event->ended = ~live & (REQUEST_BIT(MAX_REQUESTS) - 1);
+    event->balance = stage->keyspace.balance;
+    event->paid = stage->run.paid;
+    return event;
+}
+
+/* A renewal changes nothing that a timeline shows, so it has the state of the event before it. */
+static void add_renewals(stage *stage, int request, const driver_report *report)
+{
     history *history = &stage->history;
-    for (history_event *each = history->events + first; each < history->events + history->count;
-         each++) {
-        each->at_ms = each->at_ms != 0 ? each->at_ms : clock_ms();
-        each->holders = holders;
-        each->stale_holders = stale_holders;
-        each->frozen = stage->frozen;
-        each->ended = ended;
-        each->lock_in_server = in_server;
-        each->balance = stage->keyspace.balance;
-        each->paid = stage->paid;
+    for (size_t i = 0; i < report->renewal_count && history->count > 0; i++) {
+        const history_event *before = &history->events[history->count - 1];
+        history_event *event = history_add(history, EVENT_RENEWAL, request);
+        event->holders = before->holders;
+        event->stale_holders = before->stale_holders;
+        event->key_owners = before->key_owners;
+        event->frozen = before->frozen;
+        event->ended = before->ended;
+        event->balance = before->balance;
+        event->paid = before->paid;
+        event->at_ms = report->renewals[i].at_ms;
+        text_copy(event->phase, PHASE_SIZE, "renew");
+        history_set_command(history, event, report->renewals[i].command, report->renewals[i].reply);
+        stage->run.renewed |= REQUEST_BIT(request);
     }
 }
 
-static void record_trace(stage *stage, int request)
+static void mark_lock_lost(stage *stage, int request)
 {
-    for (const cJSON *traced; (traced = actor_take_event(&stage->actors[request])) != NULL;)
-        history_add_traced(&stage->history, request, traced);
+    stage->run.lock_lost |= stage->run.granted & REQUEST_BIT(request);
+    stage->run.may_retry = ALL_REQUESTS;
 }
 
-/* True if the request had been granted the lock, and had not lost it before. */
-static bool mark_lock_lost(stage *stage, int request)
+static history_event *add_loss(stage *stage, event_kind kind, int request, const char *text)
 {
-    bool held = stage->granted & ~stage->lock_lost & REQUEST_BIT(request);
-    stage->lock_lost |= held ? REQUEST_BIT(request) : 0;
-    stage->may_retry = ~0U;
-    return held;
-}
-
-static void record_loss(stage *stage, event_kind kind, int request, int by)
-{
-    history_event *loss = history_add(&stage->history, kind, request);
-    loss->by = by;
-    if (kind == EVENT_DELETION)
-        snprintf(loss->text, sizeof loss->text, "lock deleted by %c", REQUEST_NAME(by));
-    else
-        snprintf(loss->text, sizeof loss->text,
-                 kind == EVENT_EXPIRY ? "lease ends" : "lock is lost");
-    record_state(stage, stage->history.count - 1);
+    mark_lock_lost(stage, request);
+    history_event *loss = add(stage, kind, request);
+    text_copy(loss->text, sizeof loss->text, text);
+    return loss;
 }
 
 static bool repeats_an_approval(const stage *stage, int request)
 {
-    const char *id = json_text(stage->actors[request].claim.json, "id");
-    for (int other = 0; other < MAX_REQUESTS; other++) {
-        const actor *actor = &stage->actors[other];
-        if (other != request && actor->state == ACTOR_ANSWERED &&
-            strcmp(json_text(actor->claim.json, "id"), id) == 0)
+    const char *id = stage->actors[request].payment_id;
+    for (int other = 0; other < MAX_REQUESTS && *id != '\0'; other++) {
+        if (has(stage->run.answered, other) && strcmp(stage->actors[other].payment_id, id) == 0)
             return true;
     }
     return false;
 }
 
-static void record_answer(stage *stage, int request)
+static void add_new_answers(stage *stage)
 {
-    const actor *actor = &stage->actors[request];
-    history_event *answer = history_add(&stage->history, EVENT_ANSWER, request);
     history *history = &stage->history;
-    bool approved = claim_answer(&actor->claim) == ANSWER_APPROVED;
-    bool replayed = approved && repeats_an_approval(stage, request);
-    snprintf(answer->text, sizeof answer->text, "%s%s%s", actor->code,
-             replayed ? " (replayed)" : "",
-             history->scenario->lost_reply && request == 0 ? ", but the reply is lost" : "");
-    if (approved && !replayed) {
-        request_set claim = REQUEST_BIT(scenario_claimant(history->scenario, request));
-        history->approved += history->scenario->jine;
-        history->paid_twice |= (stage->claims_paid & claim) != 0;
-        stage->claims_paid |= claim;
+    for (int request = 0; request < MAX_REQUESTS; request++) {
+        const actor *actor = &stage->actors[request];
+        if (actor->state != ACTOR_ANSWERED || has(stage->run.answered, request))
+            continue;
+        bool replayed = actor->approved && repeats_an_approval(stage, request);
+        stage->run.answered |= REQUEST_BIT(request);
+        history->approved += actor->approved && !replayed ? history->scenario->jine : 0;
+        history_event *answer = add(stage, EVENT_ANSWER, request);
+        answer->approved = actor->approved;
+        text_append(answer->text, sizeof answer->text, "%s%s%s", actor->code,
+                    replayed ? " (replayed)" : "",
+                    history->scenario->lost_reply && request == 0 ? ", but the reply is lost" : "");
     }
-    record_state(stage, stage->history.count - 1);
 }
 
-static bool was_just_granted(const actor *actor)
+/* A lock with no lease in Redis may keep one in its value. Whoever finds that time passed takes
+ * over. */
+static bool is_takeover(const stage *stage, int request, const driver_report *report, int owner)
 {
-    return actor->state == ACTOR_PAUSED && !actor_is_before(actor, "acquire");
+    const program *program = stage->history.variant->program;
+    bool time_has_passed = has(stage->run.stalled, owner) || !actor_is_live(&stage->actors[owner]);
+    return program != NULL && owner != request && report->changed_lock && time_has_passed &&
+           stage->short_leased != NO_REQUESTS && !has(stage->run.released, owner) &&
+           !has(stage->run.granted, request) && keyspace_has_lock(&stage->keyspace, owner) &&
+           !keyspace_has_lease(&stage->keyspace, owner) && report->granted;
 }
 
-void record_step(stage *stage, int request, const char *phase)
+/* How the step cost `owner` its lock: EVENT_EXPIRY, EVENT_DELETION, or EVENT_STEP if it did not. */
+static event_kind loss_of(stage *stage, int request, const driver_report *report, int owner)
+{
+    lock_change change = report->lock_changes[owner];
+    if (change == LOCK_DELETED_OR_EXPIRED)
+        change = owner == request ? LOCK_DELETED : LOCK_EXPIRED;
+    if (change == LOCK_EXPIRED) {
+        stage->run.invalid |= actor_is_live(&stage->actors[owner]) || owner == request;
+        return EVENT_EXPIRY;
+    }
+    bool was_anothers = owner != request && !has(stage->run.released, owner);
+    return change == LOCK_DELETED && was_anothers ? EVENT_DELETION : EVENT_STEP;
+}
+
+static void update_holder(stage *stage, int request, const driver_report *report)
+{
+    request_set bit = REQUEST_BIT(request);
+    bool releases = strcmp(report->phase, "release") == 0;
+    bool removed_own = report->lock_changes[request] != LOCK_UNCHANGED;
+    stage->run.may_retry = releases || removed_own ? ALL_REQUESTS : stage->run.may_retry & ~bit;
+    if (removed_own || (releases && report->changed_lock)) {
+        stage->run.released |= bit;
+        stage->run.granted &= ~bit;
+    }
+    if (report->granted) {
+        stage->run.granted |= bit;
+        stage->run.released &= ~bit;
+        stage->run.lock_lost &= ~bit;
+    }
+}
+
+static void add_step(stage *stage, int request, const driver_report *report)
 {
     const actor *actor = &stage->actors[request];
-    bool acquiring = strcmp(phase, "acquire") == 0;
-    bool granted = acquiring && was_just_granted(actor);
-    int64_t paid_before = stage->keyspace.paid;
-    lock_change changes[MAX_REQUESTS];
-    keyspace_refresh(&stage->keyspace, acquiring ? request : NO_REQUEST, granted, changes);
-
-    stage->granted |= granted ? REQUEST_BIT(request) : 0;
-    stage->may_retry =
-        strcmp(phase, "release") == 0 ? ~0U : stage->may_retry & ~REQUEST_BIT(request);
-    stage->paid += stage->keyspace.paid - paid_before;
-    bool lost[MAX_REQUESTS];
-    for (int each = 0; each < MAX_REQUESTS; each++) {
-        if (changes[each] == LOCK_DELETED_OR_EXPIRED)
-            changes[each] = each == request ? LOCK_DELETED : LOCK_EXPIRED;
-        bool released = changes[each] == LOCK_DELETED && each == request;
-        lost[each] = changes[each] != LOCK_UNCHANGED && !released && mark_lock_lost(stage, each);
-        stage->invalid_run |= changes[each] == LOCK_EXPIRED;
-    }
-
-    int first = stage->history.count;
-    record_trace(stage, request);
-    record_state(stage, first);
-    for (int each = 0; each < MAX_REQUESTS; each++) {
-        if (lost[each])
-            record_loss(stage, changes[each] == LOCK_EXPIRED ? EVENT_EXPIRY : EVENT_DELETION, each,
-                        request);
-    }
-    if (actor->state == ACTOR_ANSWERED)
-        record_answer(stage, request);
-    /* A short lease also shortens sessions and timeouts, which a busy machine can exceed. */
-    if (acquiring && (stage->short_leased & REQUEST_BIT(request)) && !stage->had_fault)
-        stage->invalid_run |= strcmp(actor->code, "unavailable") == 0;
+    history_event *step = add(stage, EVENT_STEP, request);
+    step->at_ms = report->step.at_ms;
+    memcpy(step->phase, report->phase, PHASE_SIZE);
+    step->uses_lock = report->uses_lock;
+    step->uses_data = report->uses_data;
+    step->changed_lock = report->changed_lock;
+    step->changed_data = report->changed_data;
+    step->kept_out = strcmp(report->phase, "acquire") == 0 && actor->state != ACTOR_PAUSED;
+    step->refused = report->refused;
+    step->replayed = report->replayed;
+    history_set_command(&stage->history, step, report->step.command, report->step.reply);
 }
 
-void record_time_passing(stage *stage, request_set expected)
+void record_step(stage *stage, int request, const driver_report *report)
 {
-    int first = stage->history.count;
-    for (int request = 0; request < MAX_REQUESTS; request++) {
-        if (actor_is_live(&stage->actors[request]) &&
-            (stage->short_leased & ~stage->frozen & REQUEST_BIT(request))) {
-            actor_poll(&stage->actors[request]);
-            record_trace(stage, request);
+    /* A renewal may be reported late, but it happened while the request held the lock. */
+    bool was_holder = has(stage->run.granted, request);
+    if (was_holder)
+        add_renewals(stage, request, report);
+    event_kind losses[MAX_REQUESTS];
+    for (int owner = 0; owner < MAX_REQUESTS; owner++) {
+        if (is_takeover(stage, request, report, owner)) {
+            keyspace_hand_over(&stage->keyspace, owner, request);
+            add_loss(stage, EVENT_EXPIRY, owner, "lease ends")->fault = MOVE_OUTLAST;
         }
+        losses[owner] = loss_of(stage, request, report, owner);
+        if (losses[owner] != EVENT_STEP)
+            mark_lock_lost(stage, owner);
     }
-    record_state(stage, first);
+    update_holder(stage, request, report);
+    if (report->took_a_step)
+        add_step(stage, request, report);
+    for (int owner = 0; owner < MAX_REQUESTS; owner++) {
+        if (losses[owner] == EVENT_EXPIRY)
+            add_loss(stage, EVENT_EXPIRY, owner, "lease ends");
+        if (losses[owner] == EVENT_DELETION)
+            add_loss(stage, EVENT_DELETION, owner,
+                     FORMAT("lock deleted by %c", REQUEST_NAME(request)))
+                ->by = request;
+    }
+    if (!was_holder)
+        add_renewals(stage, request, report);
+    add_new_answers(stage);
+}
+
+void record_time_passing(stage *stage, request_set expected, verb cause)
+{
+    for (int request = 0; request < MAX_REQUESTS; request++) {
+        if (!stage_is_running(stage, request))
+            continue;
+        driver_report report = {0};
+        stage->driver->collect_renewals(stage, request, &report);
+        add_renewals(stage, request, &report);
+    }
+    add_new_answers(stage);
 
     lock_change changes[MAX_REQUESTS];
     keyspace_refresh(&stage->keyspace, NO_REQUEST, false, changes);
     for (int request = 0; request < MAX_REQUESTS; request++) {
-        stage->invalid_run |=
-            changes[request] != LOCK_UNCHANGED && !(expected & REQUEST_BIT(request));
-        stage->had_fault |= changes[request] != LOCK_UNCHANGED;
-        if (changes[request] != LOCK_UNCHANGED && mark_lock_lost(stage, request))
-            record_loss(stage, EVENT_EXPIRY, request, NO_REQUEST);
+        bool is_expected = has(expected, request);
+        bool released_late = !is_expected && changes[request] == LOCK_DELETED &&
+                             stage->actors[request].state == ACTOR_ANSWERED;
+        if (changes[request] == LOCK_UNCHANGED)
+            continue;
+        stage->run.may_retry = ALL_REQUESTS;
+        if (released_late)
+            continue;
+        stage->run.invalid |= !is_expected && actor_is_live(&stage->actors[request]);
+        stage->run.had_fault = true;
+        add_loss(stage, EVENT_EXPIRY, request, "lease ends")->fault = cause;
     }
 }
 
-void record_outage(stage *stage, const char *text)
+void record_fault(stage *stage, int request, verb fault, const char *text)
 {
-    int64_t paid_before = stage->keyspace.paid;
+    stage->run.had_fault = true;
+    history_event *event = add(stage, EVENT_FAULT, request);
+    event->fault = fault;
+    text_copy(event->text, sizeof event->text, text);
+}
+
+void record_outage(stage *stage, verb fault, const char *text)
+{
+    int64_t paid_before = stage->keyspace.total_paid;
     lock_change changes[MAX_REQUESTS];
     keyspace_refresh(&stage->keyspace, NO_REQUEST, false, changes);
     /* A payment that the server forgot still counts if its client was told of it. */
-    int64_t remembered = stage->paid - (paid_before - stage->keyspace.paid);
-    stage->paid = remembered > stage->history.approved ? remembered : stage->history.approved;
-    record_fault(stage, NO_REQUEST, "%s", text);
+    int64_t remembered = stage->run.paid - (paid_before - stage->keyspace.total_paid);
+    stage->run.paid = max(remembered, stage->history.approved);
+    record_fault(stage, NO_REQUEST, fault, text);
     for (int request = 0; request < MAX_REQUESTS; request++) {
-        if (changes[request] != LOCK_UNCHANGED && mark_lock_lost(stage, request))
-            record_loss(stage, EVENT_OUTAGE, request, NO_REQUEST);
+        if (changes[request] != LOCK_UNCHANGED)
+            add_loss(stage, EVENT_OUTAGE, request, "lock is lost");
     }
 }
 
-void record_fault(stage *stage, int request, const char *format, ...)
+void record_note(stage *stage, int request, const char *text)
 {
-    stage->had_fault = true;
-    history_event *fault = history_add(&stage->history, EVENT_FAULT, request);
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(fault->text, sizeof fault->text, format, arguments);
-    va_end(arguments);
-    record_state(stage, stage->history.count - 1);
+    history_event *note = add(stage, EVENT_NOTE, request);
+    text_append(note->text, sizeof note->text, "%s", text);
 }

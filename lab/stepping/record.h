@@ -4,13 +4,12 @@
 
 #include "lab/stepping/stage.h"
 
-/* `phase` is the one that the request was parked before. */
-void record_step(stage *stage, int request, const char *phase);
-/* Looks for renewals and ended leases. The run is invalid if a lease ended for a request that is
- * not in `expected`. */
-void record_time_passing(stage *stage, request_set expected);
+void record_step(stage *stage, int request, const driver_report *report);
+/* Looks for renewals, answers and ended leases. `cause` is the move that was meant to end the
+ * leases of `expected`. If a live request's lease has ended otherwise, the run is invalid. */
+void record_time_passing(stage *stage, request_set expected, verb cause);
+void record_fault(stage *stage, int request, verb fault, const char *text);
 /* Call after a server has stopped or restarted. Records the fault, and the locks and payments that
  * were lost with it. */
-void record_outage(stage *stage, const char *text);
-__attribute__((format(printf, 3, 4))) void record_fault(stage *stage, int request,
-                                                        const char *format, ...);
+void record_outage(stage *stage, verb fault, const char *text);
+void record_note(stage *stage, int request, const char *text);

@@ -27,13 +27,13 @@ load lab
     done
     lab_succeeds explore --variant setnx --expiries 0
     contains "$BODY" 'No overspend found for setnx'
-    contains "${BODY//$'\n'/ }" 'of 2 requests, each on its own node, with 0 lease expiries at most'
+    contains "${BODY//$'\n'/ }" 'of 2 requests, each on its own node, with at most 0 expiry and 0 kill moves'
     fits_80_columns
 }
 
-@test "with three requests it still finds a lost update" {
+@test "with three requests it still finds a lost update, on the smallest budget" {
     lab_succeeds explore --variant none --requests 3 --json
-    json_is '[.verdict, .timeline.granted, .timeline.paid]' '["overspent",200,300]'
+    json_is '[.verdict, .timeline.granted, .timeline.paid]' '["overspent",100,200]'
 }
 
 @test "it finds that a fence at the write alone is not enough" {

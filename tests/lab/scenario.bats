@@ -46,7 +46,8 @@ refused() {
     lab_succeeds scenario crash --variant noexpiry --json
     marked wrong 'A killed (SIGKILL)'
     lab_succeeds scenario frozen --variant fenced --json
-    why_has 'while its node was frozen, and its write at step'
+    why_has 'while its node was frozen'
+    why_has "A's write at step 12 was refused"
     lab_succeeds scenario slow --variant watchdog --json
     why_has 'renewed while it stalled'
 }
@@ -63,7 +64,7 @@ refused() {
 @test "a built-in scenario can be copied and changed" {
     lab_succeeds scenario late-release --print
     play setnx "${BODY/budget 200/budget 300}"
-    json_is '[.verdict, .granted, .paid]' '["held",300,300]'
+    json_is '[.verdict, .granted, .paid]' '["lost",300,300]'
 }
 
 @test "a file saved on Windows, in any letter case, plays the same" {

@@ -1,0 +1,17 @@
+#include "lab/commands/subject.h"
+
+#include "lab/programs/program.h"
+
+#include <string.h>
+
+const variant_row *subject_open(catalog *catalog, const options *options)
+{
+    const program *program = program_from_options(options);
+    if (program == NULL)
+        return catalog_open_one(catalog, &options->variants);
+    if (options->variants.count > 0)
+        harness_fail("give --variant or a program after --, not both");
+    memset(catalog, 0, sizeof *catalog);
+    catalog->variants[catalog->count++] = program->row;
+    return catalog->variants;
+}

@@ -1,0 +1,43 @@
+#include "lab/files.h"
+
+#include "lab/processes/harness.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistr.h>
+
+char *files_read_text(const char *path, size_t max_bytes)
+{
+    static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
+    FILE *file = fopen(path, "re");
+    char *text = harness_allocate(max_bytes + 2, 1);
+    size_t length = file != NULL ? fread(text, 1, max_bytes + 1, file) : 0;
+    if (file == NULL || ferror(file))
+        harness_fail("cannot read %s: %s", path, strerror(errno));
+    fclose(file);
+    if (length > max_bytes)
+        harness_fail("%s may have %zu bytes at most", path, max_bytes);
+    if (length != strlen(text))
+        harness_fail("%s has NUL bytes, as UTF-16 does. Save it as UTF-8", path);
+    if (u8_check((const uint8_t *)text, length) != NULL)
+        harness_fail("%s is not UTF-8. Save it as UTF-8, not GBK or Latin-1", path);
+    size_t mark = strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0 ? 3 : 0;
+    return memmove(text, text + mark, length + 1 - mark);
+}
+
+void files_read_tail(const char *path, char *text, size_t size)
+{
+    FILE *file = fopen(path, "re");
+    text[0] = '\0';
+    if (file == NULL)
+        return;
+    fseek(file, -(long)(size - 1), SEEK_END); /* It fails for a short file, which is read whole. */
+    size_t length = fread(text, 1, size - 1, file);
+    fclose(file);
+    for (size_t i = 0; i < length; i++) {
+        if (text[i] == '\0')
+            text[i] = ' ';
+    }
+    text[length] = '\0';
+}

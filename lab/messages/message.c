@@ -1,0 +1,103 @@
+#include "lab/messages/message.h"
+
+#include "common/embedded.h"
+#include "lab/processes/harness.h"
+
+#include <pthread.h>
+#include <string.h>
+
+extern const embedded_file MESSAGE_FILES[];
+
+static cJSON *catalogue;
+
+static void load_catalogue(void)
+{
+    catalogue = cJSON_Parse(MESSAGE_FILES[0].text);
+}
+
+static const char *find_template(const char *name)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_catalogue);
+    const char *template = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(catalogue, name));
+    if (template == NULL)
+        harness_fail("the catalogue has no message named %s", name);
+    return template;
+}
+
+/* The value for the placeholder that `text` starts with, or NULL. */
+static const char *find_argument(const char *text, string_list arguments, size_t *length)
+{
+    for (; *text == '{' && arguments[0] != NULL; arguments += 2) {
+        *length = strlen(arguments[0]) + 2;
+        if (strncmp(text + 1, arguments[0], *length - 2) == 0 && text[*length - 1] == '}')
+            return arguments[1];
+    }
+    return NULL;
+}
+
+const char *message_format(char text[SENTENCE_SIZE], string_list message)
+{
+    text[0] = '\0';
+    for (const char *rest = find_template(message[0]); *rest != '\0';) {
+        size_t length = 0;
+        const char *value = find_argument(rest, message + 1, &length);
+        if (value != NULL) {
+            text_append(text, SENTENCE_SIZE, "%s", value);
+        } else {
+            length = 1 + strcspn(rest + 1, "{");
+            text_append(text, SENTENCE_SIZE, "%.*s", (int)length, rest);
+        }
+        rest += length;
+    }
+    return text;
+}
+
+static const char *format_sentence(char text[SENTENCE_SIZE], const sentence *sentence)
+{
+    const char *message[2 * MAX_MESSAGE_ARGUMENTS + 2] = {sentence->name};
+    for (size_t i = 0; i < sentence->argument_count; i++) {
+        message[1 + 2 * i] = sentence->arguments[i].name;
+        message[2 + 2 * i] = sentence->arguments[i].value;
+    }
+    return message_format(text, message);
+}
+
+#define SENTENCE_TEXT(sentence) format_sentence((char[SENTENCE_SIZE]){0}, sentence)
+
+void sentences_add(sentences *list, string_list message)
+{
+    sentence added = {.name = message[0]};
+    for (string_list each = message + 1; *each != NULL; each += 2, added.argument_count++) {
+        added.arguments[added.argument_count].name = each[0];
+        text_append(added.arguments[added.argument_count].value, ARGUMENT_SIZE, "%s", each[1]);
+    }
+    for (size_t i = 0; i < list->count; i++) {
+        if (strcmp(SENTENCE_TEXT(&list->each[i]), SENTENCE_TEXT(&added)) == 0)
+            return;
+    }
+    if (list->count < MAX_SENTENCES)
+        list->each[list->count++] = added;
+}
+
+void sentences_format(const sentences *list, char *text, size_t size)
+{
+    text[0] = '\0';
+    for (size_t i = 0; i < list->count; i++)
+        text_append(text, size, "%s%s", i > 0 ? " " : "", SENTENCE_TEXT(&list->each[i]));
+}
+
+cJSON *sentences_to_json(const sentences *list)
+{
+    cJSON *array = cJSON_CreateArray();
+    for (const sentence *each = list->each; each < list->each + list->count; each++) {
+        cJSON *object = cJSON_CreateObject();
+        cJSON_AddItemToArray(array, object);
+        cJSON_AddStringToObject(object, "name", each->name);
+        cJSON *arguments = cJSON_AddObjectToObject(object, "arguments");
+        for (size_t i = 0; i < each->argument_count; i++)
+            cJSON_AddStringToObject(arguments, each->arguments[i].name, each->arguments[i].value);
+        cJSON_AddStringToObject(object, "text", SENTENCE_TEXT(each));
+    }
+    return array;
+}

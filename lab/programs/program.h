@@ -1,0 +1,30 @@
+/* A program that we did not write, as the command line describes it. docs/check.md has the rules.
+ */
+#pragma once
+
+#include "lab/client/catalog.h"
+#include "lab/programs/profile.h"
+
+typedef struct program {
+    variant_row row; /* How it appears where our variants do. */
+    char name[WIRE_KEY_SIZE];
+    string_list command;
+    bool is_service; /* Otherwise it is a script, which is run once for each request. */
+    char method[16];
+    const char *path, *body; /* `body` is NULL for a request without one. */
+    const list *headers;
+    const char *key, *approved_text;
+    int64_t jine;
+    char *setup; /* Commands to run before each schedule, or NULL. */
+    profile profile;
+} program;
+
+/* NULL if the command line names no program. It ends the lab if a flag is wrong. */
+program *program_from_options(const options *options);
+
+/* Whether the reply, or a script's standard output, says that the request was approved. */
+bool program_approves(const program *program, const char *reply);
+bool program_uses_balance(const program *program, const wire_command *step);
+
+/* `values` has a placeholder, then its value, and so on. Free the result. */
+char *program_expand(const char *text, string_list values);

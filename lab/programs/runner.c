@@ -1,0 +1,315 @@
+#include "lab/programs/runner.h"
+
+#include "lab/escape.h"
+#include "lab/messages/message.h"
+#include "lab/processes/ask.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    PUMP_MS = 1,
+    START_SECONDS = 90,
+    START_POLL_MS = 10,
+    BLOCKING_REPLY_MS = 100,
+    FINISH_MS = 2000,
+    WAKE_EVERY_MS = 100,
+    MAX_ANSWER_BYTES = 48,
+    SHOWN_LINES = 12,
+};
+
+extern const redis_script script_wake_subscribers;
+
+void runner_open(runner *runner, program *program, const process *redis)
+{
+    runner->program = program;
+    runner->redis = ask_connect(redis);
+    for (int node = 0; node < RUNNER_SLOTS; node++)
+        instance_open(
+            &runner->nodes[node], program,
+            step_proxy_listen(&runner->proxy, node, &WIRE_REDIS, runner->redis, redis->port));
+}
+
+void runner_close(runner *runner)
+{
+    for (int node = 0; node < RUNNER_SLOTS; node++)
+        runner_kill_node(runner, node);
+    for (int each = 0; each < RUNNER_SLOTS; each++) {
+        http_close(&runner->requests[each].call);
+        instance_close(&runner->nodes[each]);
+    }
+    step_proxy_close(&runner->proxy);
+    redis_close(runner->redis);
+}
+
+/* Answers */
+
+static const char *last_line(char *text)
+{
+    text = text_trim(text);
+    const char *newline = strrchr(text, '\n');
+    return newline != NULL ? newline + 1 : text;
+}
+
+static void read_answer(const runner *runner, program_request *request)
+{
+    char text[OUTPUT_SIZE];
+    if (runner->program->is_service)
+        text_copy(text, sizeof text, request->call.text);
+    else
+        instance_read_stdout(&runner->nodes[request->node], text);
+    request->approved = program_approves(runner->program, text);
+    request->answer[0] = '\0';
+    if (request->call.status >= 400)
+        text_append(request->answer, MAX_ANSWER_BYTES, "%ld ", request->call.status);
+    const cJSON *json = request->call.json;
+    const char *said = *json_text(json, "code")    ? json_text(json, "code")
+                       : *json_text(json, "error") ? json_text(json, "error")
+                                                   : last_line(text);
+    if (*said == '\0' && !runner->program->is_service) {
+        instance_read_stderr(&runner->nodes[request->node], text);
+        said = last_line(text);
+    }
+    escape_append(request->answer, MAX_ANSWER_BYTES, said, strlen(said));
+    if (request->answer[0] == '\0')
+        text_copy(request->answer, sizeof request->answer, "(nothing)");
+}
+
+static void drop_link(program_request *request)
+{
+    if (request->link != NULL)
+        request->link->claimed_by = NOT_CLAIMED;
+    request->link = NULL;
+    request->in_flight = false;
+}
+
+static void update_request(runner *runner, program_request *request)
+{
+    const proxy_link *link = request->link;
+    if (link != NULL && request->in_flight && link->state != LINK_AWAITING_REPLY) {
+        memcpy(request->reply, link->reply, MESSAGE_SIZE);
+        request->reply_asks_a_retry = link->reply_asks_a_retry;
+        drop_link(request);
+    } else if (link != NULL && link->closed) {
+        request->timed_out = true;
+        drop_link(request);
+    }
+    bool has_answered = runner->program->is_service
+                            ? http_has_answered(&request->call)
+                            : instance_has_ended(&runner->nodes[request->node]);
+    if (has_answered) {
+        request->timed_out |= request->link != NULL && !request->in_flight;
+        request->state = REQUEST_ANSWERED;
+        drop_link(request);
+        read_answer(runner, request);
+    }
+}
+
+static void pump(runner *runner, int timeout_ms)
+{
+    step_proxy_pump(&runner->proxy, timeout_ms);
+    for (int each = 0; each < RUNNER_SLOTS; each++) {
+        if (runner->requests[each].state == REQUEST_LIVE)
+            update_request(runner, &runner->requests[each]);
+    }
+    attribution_sort_steps(runner);
+}
+
+void runner_pass_time(runner *runner, int64_t duration_ms)
+{
+    int64_t end_ms = clock_ms() + duration_ms;
+    do
+        pump(runner, (int)min(max(end_ms - clock_ms(), 0), START_POLL_MS));
+    while (clock_ms() < end_ms);
+}
+
+/* Nodes */
+
+void runner_kill_node(runner *runner, int node)
+{
+    instance_kill(&runner->nodes[node]);
+    for (int each = 0; each < RUNNER_SLOTS; each++) {
+        program_request *request = &runner->requests[each];
+        if (request->state != REQUEST_LIVE || request->node != node)
+            continue;
+        drop_link(request);
+        http_await(&request->call);
+        request->state = REQUEST_KILLED;
+    }
+    step_proxy_drop_node(&runner->proxy, node);
+}
+
+void runner_prepare_node(runner *runner, int node, int64_t lease_ms)
+{
+    instance *wanted = &runner->nodes[node];
+    bool is_running = !instance_has_ended(wanted) && wanted->lease_ms == lease_ms;
+    wanted->lease_ms = lease_ms;
+    if (!runner->program->is_service || is_running)
+        return;
+    runner_kill_node(runner, node);
+    instance_start(wanted, 0);
+}
+
+static void await_listening(runner *runner, int request, instance *node)
+{
+    const char *port = DECIMAL(node->process.port);
+    for (int64_t deadline_ms = clock_ms() + (int64_t)START_SECONDS * 1000; !node->is_listening;) {
+        runner_pass_time(runner, START_POLL_MS);
+        node->is_listening = instance_accepts_connections(node);
+        if (instance_has_ended(node))
+            runner_fail(runner, request, MESSAGE("program_exited", "number", port));
+        if (clock_ms() > deadline_ms)
+            runner_fail(runner, request,
+                        MESSAGE("program_not_listening", "number", port, "seconds",
+                                DECIMAL(START_SECONDS)));
+    }
+}
+
+/* Requests */
+
+void runner_send(runner *runner, int request, int node)
+{
+    program_request *sent = &runner->requests[request];
+    *sent = (program_request){.node = node, .call = sent->call};
+    if (runner->program->is_service) {
+        await_listening(runner, request, &runner->nodes[node]);
+        instance_send(&runner->nodes[node], &sent->call, ++runner->requests_sent);
+    } else {
+        runner_kill_node(runner, node);
+        instance_start(&runner->nodes[node], ++runner->requests_sent);
+    }
+    sent->state = REQUEST_LIVE;
+    runner->last_stepped = request;
+    runner->backlog_at_last_step = false;
+}
+
+bool runner_has_step(const runner *runner, int request)
+{
+    return runner->requests[request].link != NULL && !runner->requests[request].in_flight;
+}
+
+/* On one node, a request's step may be stuck behind another's, on the connection that they share.
+ */
+static bool may_be_in_a_backlog(const runner *runner, int request)
+{
+    for (int other = 0; other < RUNNER_SLOTS; other++) {
+        if (other != request && runner_has_step(runner, other) &&
+            runner->requests[other].node == runner->requests[request].node &&
+            step_proxy_has_backlog(runner->requests[other].link))
+            return true;
+    }
+    return false;
+}
+
+bool runner_await(runner *runner, int request, int64_t timeout_ms)
+{
+    int64_t deadline_ms = clock_ms() + timeout_ms;
+    for (int wait_ms = 0;; wait_ms = PUMP_MS) {
+        pump(runner, wait_ms);
+        if (runner->requests[request].state != REQUEST_LIVE || runner_has_step(runner, request))
+            return true;
+        if (clock_ms() >= deadline_ms || may_be_in_a_backlog(runner, request))
+            return false;
+    }
+}
+
+bool runner_release_step(runner *runner, int request)
+{
+    program_request *stepped = &runner->requests[request];
+    const wire_command *step = &stepped->link->step;
+    text_append(runner->sent, sizeof runner->sent, "%.120s\n", step->text);
+    int64_t deadline_ms = clock_ms() + (step->may_block ? BLOCKING_REPLY_MS : LAB_TIMEOUT_MS);
+    runner->last_stepped = request;
+    runner->backlog_at_last_step = step_proxy_has_backlog(stepped->link);
+    stepped->in_flight = true;
+    stepped->reply[0] = '\0';
+    stepped->reply_asks_a_retry = false;
+    step_proxy_release(stepped->link);
+    while (stepped->in_flight && clock_ms() < deadline_ms)
+        pump(runner, PUMP_MS);
+    return !stepped->in_flight;
+}
+
+static bool any_is_live(const runner *runner)
+{
+    for (int each = 0; each < RUNNER_SLOTS; each++) {
+        if (runner->requests[each].state == REQUEST_LIVE)
+            return true;
+    }
+    return false;
+}
+
+/* A service takes long to start, so its requests get a chance to finish. A waiter may be asleep
+ * until a release is published, so the lab publishes one. */
+static void let_requests_finish(runner *runner)
+{
+    runner->passes_everything = true;
+    for (int each = 0; each < RUNNER_SLOTS; each++)
+        drop_link(&runner->requests[each]);
+    int64_t deadline_ms = clock_ms() + FINISH_MS + 10 * runner->program->profile.longest_pause_ms;
+    for (int64_t wake_at_ms = clock_ms() + WAKE_EVERY_MS;
+         any_is_live(runner) && clock_ms() < deadline_ms; pump(runner, PUMP_MS)) {
+        if (clock_ms() < wake_at_ms)
+            continue;
+        redis_call wake = {
+            .script = &script_wake_subscribers, .keys = KEYS(NULL), .arguments = ARGV(NULL)};
+        redis_result result = redis_send(runner->redis, &(operation){0}, &wake);
+        redis_result_free(&result);
+        wake_at_ms += WAKE_EVERY_MS;
+    }
+    runner->passes_everything = false;
+}
+
+void runner_end_requests(runner *runner)
+{
+    if (runner->program->is_service)
+        let_requests_finish(runner);
+    for (int each = 0; each < RUNNER_SLOTS; each++) {
+        program_request *request = &runner->requests[each];
+        if (request->state == REQUEST_LIVE)
+            runner_kill_node(runner, request->node);
+        *request = (program_request){.call = request->call};
+    }
+    runner->renewal_count = 0;
+    runner->sent[0] = '\0';
+}
+
+static void add_lines(char *report, size_t size, const char *heading, char *text, bool escape)
+{
+    text = text_trim(text);
+    char *first = text + strlen(text);
+    for (int lines = 0; first > text && (first[-1] != '\n' || ++lines < SHOWN_LINES);)
+        first--;
+    text_append(report, size, "\n\n%s", heading);
+    if (*first == '\0')
+        text_append(report, size, " %s", MESSAGE("program_nothing"));
+    for (char *line; (line = strsep(&first, "\n")) != NULL && *text != '\0';) {
+        char shown[MESSAGE_SIZE / 2] = "";
+        for (char *tab; (tab = strpbrk(line, "\t\r")) != NULL;)
+            *tab = ' ';
+        if (escape)
+            escape_append(shown, sizeof shown, line, strlen(line));
+        text_append(report, size, "\n    %s", escape ? shown : line);
+    }
+}
+
+void runner_fail(const runner *runner, int request, const char *problem)
+{
+    const program_request *failed = &runner->requests[request];
+    const instance *node = &runner->nodes[failed->node];
+    char report[HARNESS_MESSAGE_SIZE], text[2 * OUTPUT_SIZE];
+    bool is_missing = node->process.pid != 0 && harness_could_not_run(node->process.pid);
+    text_copy(report, sizeof report,
+              is_missing ? MESSAGE("program_cannot_run", "command", runner->program->command[0])
+                         : problem);
+    text_copy(text, sizeof text, runner->sent);
+    add_lines(report, sizeof report, MESSAGE("program_sent"), text, false);
+    if (runner->program->is_service && failed->state == REQUEST_ANSWERED) {
+        snprintf(text, sizeof text, "%ld %s", failed->call.status, failed->call.text);
+        add_lines(report, sizeof report, MESSAGE("program_answered"), text, true);
+    }
+    instance_read_stdout(node, text);
+    instance_read_stderr(node, text + strlen(text));
+    add_lines(report, sizeof report, MESSAGE("program_output"), text, true);
+    harness_fail("%s", report);
+}

@@ -1,0 +1,98 @@
+#include "lab/search/options.h"
+
+#include "lab/stepping/moves.h"
+
+void options_count_move(move_counts *counts, const move *move)
+{
+    counts->started += move->request == counts->started;
+    counts->expiries += move->verb == MOVE_EXPIRE;
+    counts->kills += move->verb == MOVE_KILL;
+    counts->stalls += move->verb == MOVE_OUTLAST;
+    counts->give_ups += move->verb == MOVE_GIVE_UP;
+}
+
+static void add(option_list *options, verb verb, int request)
+{
+    options->each[options->count++].move = (move){.verb = verb, .request = request, .leases = 1};
+}
+
+void options_list(const stage *stage, const search_space *space, move_counts so_far,
+                  option_list *options)
+{
+    options->count = 0;
+    /* Kills come first. Each then stays skipped for as long as only other requests move. */
+    for (int request = 0; request < so_far.started && so_far.kills < space->kills; request++) {
+        if (actor_is_live(&stage->actors[request]))
+            add(options, MOVE_KILL, request);
+    }
+    /* The requests are all alike, so it is enough to let them start in the order A, B, C. */
+    for (int request = 0; request < space->requests && request <= so_far.started; request++) {
+        if (stage_can_move(stage, request))
+            add(options, MOVE_STEP, request);
+        if (so_far.expiries < space->expiries && stage_can_expire(stage, request))
+            add(options, MOVE_EXPIRE, request);
+    }
+    /* A stall takes real time, so it is tried only before anyone else has started. */
+    if (space->stall != STALL_NONE && so_far.stalls == 0 && so_far.started == 1 &&
+        actor_is_live(&stage->actors[0]) && keyspace_has_lock(&stage->keyspace, 0))
+        add(options, MOVE_OUTLAST, 0);
+}
+
+static void play(stage *stage, move move, scenario *schedule)
+{
+    schedule->moves[schedule->move_count++] = move;
+    moves_play(stage, &move, 0);
+}
+
+void options_play(stage *stage, const search_space *space, search_option *option,
+                  scenario *schedule)
+{
+    move move = option->move;
+    bool freezes = move.verb == MOVE_OUTLAST && space->stall == STALL_FROZEN;
+    int first = stage->history.count;
+    if (freezes)
+        play(stage, (struct move){.verb = MOVE_FREEZE, .request = move.request}, schedule);
+    play(stage, move, schedule);
+    if (freezes)
+        play(stage, (struct move){.verb = MOVE_THAW, .request = move.request}, schedule);
+
+    *option = (search_option){.move = move};
+    if (move.verb == MOVE_KILL)
+        return;
+    option->uses_lock = option->changed_lock = move.verb != MOVE_STEP;
+    option->uses_data = option->changed_data = move.verb != MOVE_STEP && move.verb != MOVE_EXPIRE;
+    for (int i = first; i < stage->history.count; i++) {
+        const history_event *event = &stage->history.events[i];
+        option->uses_lock |= event->uses_lock || event->kind == EVENT_NOTE;
+        option->uses_data |= event->uses_data || event->kind == EVENT_NOTE;
+        option->changed_lock |= event->changed_lock;
+        option->changed_data |= event->changed_data;
+    }
+}
+
+static bool disturbs(const search_option *writer, const search_option *reader)
+{
+    return (writer->changed_lock && reader->uses_lock) ||
+           (writer->changed_data && reader->uses_data);
+}
+
+bool options_commute(const search_space *space, const search_option *one,
+                     const search_option *other)
+{
+    verb first = one->move.verb, second = other->move.verb;
+    /* Requests on one node share memory that the lab cannot see. Faults share a limit. */
+    if (space->one_node || (first != MOVE_STEP && second != MOVE_STEP))
+        return false;
+    if (one->move.request == other->move.request && first != MOVE_EXPIRE && second != MOVE_EXPIRE)
+        return false;
+    return !disturbs(one, other) && !disturbs(other, one);
+}
+
+bool options_contain(const option_list *options, const search_option *wanted)
+{
+    for (const search_option *each = options->each; each < options->each + options->count; each++) {
+        if (each->move.verb == wanted->move.verb && each->move.request == wanted->move.request)
+            return true;
+    }
+    return false;
+}

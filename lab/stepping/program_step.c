@@ -1,0 +1,339 @@
+#include "lab/stepping/program_step.h"
+
+enum {
+    LONG_LEASE_MS = 60000,
+    FIRST_STEP_MS = 30000, /* `go run` compiles first. */
+    PREDICTED_STEP_MS = 10000,
+    SILENCE_MS = 1000,
+    LATE_RELEASE_MS = 100,
+};
+
+static actor *actor_of(stage *stage, int request)
+{
+    program_state *state = stage->driver_state;
+    return request == FRESH_REQUEST ? &state->fresh : &stage->actors[request];
+}
+
+static const profile *profile_of(const stage *stage)
+{
+    return &stage->history.variant->program->profile;
+}
+
+int program_step_prepare_node(stage *stage, int request)
+{
+    program_state *state = stage->driver_state;
+    int node = stage_node_number(stage, request);
+    bool is_short = stage->short_leased & REQUEST_BIT(request);
+    runner_prepare_node(&state->runner, node,
+                        is_short ? stage->history.short_lease_ms : LONG_LEASE_MS);
+    return node;
+}
+
+/* What a step is for */
+
+static bool wrote_in_rehearsal(const profile *profile, fingerprint shape)
+{
+    for (size_t i = 0; i < profile->approved.count; i++) {
+        if (profile->approved.steps[i].shape == shape && profile->approved.steps[i].wrote_balance)
+            return true;
+    }
+    return false;
+}
+
+/* Whether the rehearsal took such a step on its way to the write. */
+static bool comes_before_the_write(const profile *profile, fingerprint shape)
+{
+    trail before = profile->approved;
+    before.count = trail_first_write(&before);
+    return trail_has(&before, 0, shape);
+}
+
+static const char *phase_of(const stage *stage, int request, const wire_command *step)
+{
+    const program_state *state = stage->driver_state;
+    const program *program = state->runner.program;
+    const trail *so_far = &state->runner.requests[request].trail;
+    fingerprint shape = fingerprint_of_shape(step);
+    bool has_written = trail_first_write(so_far) < so_far->count;
+    bool is_holder = state->progress[request].is_holder;
+    bool uses_lock = profile_uses_lock(&program->profile, step);
+    bool may_use_balance = program_uses_balance(program, step) || step->key_count == 0;
+
+    if (may_use_balance && wrote_in_rehearsal(&program->profile, shape))
+        return "write";
+    if (may_use_balance)
+        return "read";
+    if (uses_lock && is_holder)
+        return !has_written && comes_before_the_write(&program->profile, shape) ? "check"
+                                                                                : "release";
+    bool may_lock = uses_lock || program->profile.lock_key_count > 0;
+    return may_lock && !is_holder && !has_written ? "acquire" : "work";
+}
+
+/* Waiting */
+
+/* A request is blocked when it starts to repeat itself, although nobody else has changed anything.
+ */
+static bool repeats_itself(const stage *stage, int request, fingerprint next)
+{
+    const program_state *state = stage->driver_state;
+    const request_progress *progress = &state->progress[request];
+    const trail *so_far = &state->runner.requests[request].trail;
+    if (!profile_of(stage)->is_rehearsed || so_far->count <= progress->first_recent ||
+        progress->took_lock || profile_predicts(profile_of(stage), so_far, next))
+        return false;
+    if (profile_of(stage)->lock_key_count > 0)
+        return keyspace_has_any_lock(&stage->keyspace) &&
+               trail_has(so_far, progress->first_recent, next);
+    size_t last = so_far->count - 1;
+    return so_far->steps[last].shape == next && !so_far->steps[last].changed;
+}
+
+static bool shares_its_node(const runner *runner, int request, int other)
+{
+    return other != request && runner->requests[other].state == REQUEST_LIVE &&
+           runner->requests[other].node == runner->requests[request].node;
+}
+
+/* Whatever may decide whether the request has something to send. */
+static fingerprint situation_of(const stage *stage, int request)
+{
+    const runner *runner = &((const program_state *)stage->driver_state)->runner;
+    const bool facts[] = {keyspace_has_any_lock(&stage->keyspace), stage->run.had_fault,
+                          (stage->run.may_retry & REQUEST_BIT(request)) != 0};
+    fingerprint situation =
+        fingerprint_add(trail_fingerprint(&runner->requests[request].trail), facts, sizeof facts);
+    for (int other = 0; other < RUNNER_SLOTS; other++) {
+        fingerprint theirs = trail_fingerprint(&runner->requests[other].trail);
+        if (shares_its_node(runner, request, other))
+            situation = fingerprint_add(situation, &theirs, sizeof theirs);
+    }
+    return situation;
+}
+
+/* Silence is the only thing that needs a timeout. The lab waits once for each situation, and after
+ * that it knows. A request that behaves as it did in the rehearsal is given much longer. */
+static void await_next_step(stage *stage, int request)
+{
+    program_state *state = stage->driver_state;
+    runner *runner = &state->runner;
+    profile *profile = &runner->program->profile;
+    const program_request *awaited = &runner->requests[request];
+    bool is_alone = true;
+    for (int other = 0; other < RUNNER_SLOTS; other++)
+        is_alone &= !shares_its_node(runner, request, other);
+    bool is_predicted =
+        !profile->is_rehearsed || (is_alone && profile_predicts(profile, &awaited->trail, 0));
+    bool is_starting = awaited->trail.count == 0 && is_alone;
+
+    fingerprint situation = situation_of(stage, request);
+    int64_t timeout_ms = SILENCE_MS + 3 * profile->longest_pause_ms;
+    if (fingerprint_set_has(&profile->silences, situation) || awaited->in_flight)
+        timeout_ms =
+            awaited->in_flight && !keyspace_has_any_lock(&stage->keyspace) ? timeout_ms : 0;
+    else if (is_predicted)
+        timeout_ms +=
+            is_starting && !runner->program->is_service ? FIRST_STEP_MS : PREDICTED_STEP_MS;
+
+    int64_t began_ms = clock_ms();
+    if (runner_await(runner, request, timeout_ms)) {
+        if (awaited->trail.count > 0)
+            state->longest_pause_ms = max(state->longest_pause_ms, clock_ms() - began_ms);
+    } else if (!is_starting && clock_ms() - began_ms >= timeout_ms) {
+        fingerprint_set_add(&profile->silences, situation);
+    }
+}
+
+/* Actors and money */
+
+static void update_actor(stage *stage, int request)
+{
+    program_state *state = stage->driver_state;
+    const program_request *seen = &state->runner.requests[request];
+    actor *actor = actor_of(stage, request);
+    stage->run.invalid |= seen->timed_out;
+    if (seen->state == REQUEST_UNSENT || !actor_is_live(actor))
+        return;
+    if (seen->state != REQUEST_LIVE) {
+        *actor =
+            (struct actor){.state = seen->state == REQUEST_KILLED ? ACTOR_GONE : ACTOR_ANSWERED,
+                           .approved = seen->approved};
+        text_copy(actor->code, sizeof actor->code, seen->answer);
+    } else if (runner_has_step(&state->runner, request)) {
+        const wire_command *next = &seen->link->step;
+        text_copy(actor->next_phase, PHASE_SIZE, phase_of(stage, request, next));
+        text_copy(actor->next_step, MESSAGE_SIZE, next->text);
+    }
+}
+
+/* A request is paid if it was approved, or if it wrote the balance and did not undo that. On one
+ * node the lab may take one request's write for another's, so it counts each of the two, and no
+ * more. */
+void program_step_update(stage *stage)
+{
+    const program_state *state = stage->driver_state;
+    int64_t approved = 0, written = 0;
+    for (int request = 0; request < MAX_REQUESTS; request++) {
+        update_actor(stage, request);
+        const request_progress *progress = &state->progress[request];
+        bool died_below_zero =
+            progress->is_below_zero && stage->actors[request].state == ACTOR_GONE;
+        approved += stage->actors[request].approved;
+        written += progress->is_paid && !died_below_zero;
+    }
+    update_actor(stage, FRESH_REQUEST);
+    stage->run.paid = max(approved, written) * stage->history.scenario->jine;
+}
+
+/* The step */
+
+typedef struct {
+    const program *program;
+    const wire_command *step;
+    bool balance, lock, other;
+} writes;
+
+static void note_write(const char *key, void *context)
+{
+    writes *seen = context;
+    bool is_named = seen->step->is_script; /* Otherwise background traffic wrote it. */
+    for (size_t i = 0; i < seen->step->key_count; i++)
+        is_named |= strcmp(seen->step->keys[i], key) == 0;
+    if (strcmp(key, seen->program->key) == 0)
+        seen->balance |= is_named;
+    else if (profile_is_lock_key(&seen->program->profile, key))
+        seen->lock |= is_named;
+    else
+        seen->other |= is_named;
+}
+
+/* A script that Redis does not know is sent again, and the two are one step. */
+static writes send_step(program_state *state, int request, const wire_command *step,
+                        reported_command *report)
+{
+    runner *runner = &state->runner;
+    const program_request *stepped = &runner->requests[request];
+    key_events_take(&state->key_events, NULL, NULL);
+    bool replied = runner_release_step(runner, request);
+    while (replied && stepped->reply_asks_a_retry &&
+           runner_await(runner, request, PREDICTED_STEP_MS) && runner_has_step(runner, request) &&
+           strcmp(stepped->link->step.shape, step->shape) == 0)
+        replied = runner_release_step(runner, request);
+    report->at_ms = clock_ms();
+    text_copy(report->command, MESSAGE_SIZE, step->text);
+    text_copy(report->reply, MESSAGE_SIZE, replied ? stepped->reply : "(waits)");
+    writes seen = {.program = runner->program, .step = step};
+    key_events_take(&state->key_events, note_write, &seen);
+    return seen;
+}
+
+static void follow_the_money(stage *stage, int request, fingerprint shape, int64_t balance_before)
+{
+    request_progress *progress = &((program_state *)stage->driver_state)->progress[request];
+    int64_t balance = stage->keyspace.balance;
+    if (balance == balance_before &&
+        fingerprint_set_has(&profile_of(stage)->harmless_writes, shape))
+        return;
+    bool undoes = progress->is_paid && balance > balance_before;
+    progress->is_paid = !undoes;
+    progress->is_below_zero = !undoes && balance < 0;
+}
+
+static void follow_the_lock(stage *stage, int request, driver_report *report)
+{
+    request_progress *progress = &((program_state *)stage->driver_state)->progress[request];
+    bool removed = false;
+    for (int each = 0; each < MAX_REQUESTS; each++)
+        removed |= report->lock_changes[each] == LOCK_DELETED;
+    if (removed && !report->uses_data)
+        text_copy(report->phase, PHASE_SIZE, "release");
+    if (!report->changed_lock || strcmp(report->phase, "check") == 0)
+        return;
+    bool gave_back =
+        strcmp(report->phase, "release") == 0 || !keyspace_has_any_lock(&stage->keyspace);
+    progress->took_lock = !gave_back;
+    progress->is_holder &= !gave_back;
+}
+
+static void describe_effects(stage *stage, int request, const wire_command *step, writes wrote,
+                             driver_report *report)
+{
+    program_state *state = stage->driver_state;
+    const program *program = state->runner.program;
+    bool names_lock = profile_uses_lock(&program->profile, step);
+    /* A script that does not look like the lock's own may use any key. */
+    report->uses_data = !names_lock || program_uses_balance(program, step) || wrote.balance;
+    report->uses_lock = names_lock || wrote.lock || step->is_script;
+    report->changed_lock = wrote.lock;
+    report->changed_data = wrote.balance || (wrote.other && report->uses_data);
+    if (wrote.balance)
+        text_copy(report->phase, PHASE_SIZE, "write");
+    report->refused = strcmp(report->phase, "write") == 0 && !wrote.balance &&
+                      trail_first_write(&program->profile.approved) > 0 &&
+                      !trail_has(&program->profile.refused, 0, fingerprint_of_shape(step));
+
+    trail *trail = &state->runner.requests[request].trail;
+    bool changed = wrote.balance || wrote.lock || wrote.other;
+    if (trail->count < MAX_TRAIL_STEPS) {
+        trail->steps[trail->count].shape = fingerprint_of_shape(step);
+        trail->steps[trail->count].changed = changed;
+        trail->steps[trail->count++].wrote_balance = wrote.balance;
+    }
+    for (int other = 0; other < RUNNER_SLOTS && changed; other++) {
+        if (other != request)
+            state->progress[other].first_recent = state->runner.requests[other].trail.count;
+    }
+}
+
+static void take_held_step(stage *stage, int request, driver_report *report)
+{
+    program_state *state = stage->driver_state;
+    wire_command step = state->runner.requests[request].link->step;
+    int64_t balance_before = stage->keyspace.balance;
+    text_copy(report->phase, PHASE_SIZE, phase_of(stage, request, &step));
+    writes wrote = send_step(state, request, &step, &report->step);
+    report->took_a_step = true;
+    keyspace_refresh(&stage->keyspace, request == FRESH_REQUEST ? NO_REQUEST : request, wrote.lock,
+                     report->lock_changes);
+    describe_effects(stage, request, &step, wrote, report);
+    follow_the_lock(stage, request, report);
+    if (wrote.balance)
+        follow_the_money(stage, request, fingerprint_of_shape(&step), balance_before);
+}
+
+static void look_ahead(stage *stage, int request, driver_report *report)
+{
+    program_state *state = stage->driver_state;
+    const runner *runner = &state->runner;
+    request_progress *progress = &state->progress[request];
+    const wire_command *next =
+        runner_has_step(runner, request) ? &runner->requests[request].link->step : NULL;
+    /* It may take several commands to lock, such as SETNX and EXPIRE. */
+    bool goes_on =
+        report->uses_data || (next != NULL && (!profile_uses_lock(profile_of(stage), next) ||
+                                               program_uses_balance(runner->program, next)));
+    report->granted = progress->took_lock && !progress->is_holder && goes_on;
+    progress->is_holder |= report->granted;
+    bool waits = next == NULL || repeats_itself(stage, request, fingerprint_of_shape(next));
+    actor_of(stage, request)->state = waits ? ACTOR_BLOCKED : ACTOR_PAUSED;
+}
+
+void program_step_take(stage *stage, int request, driver_report *report)
+{
+    program_state *state = stage->driver_state;
+    runner *runner = &state->runner;
+    if (runner->requests[request].state == REQUEST_UNSENT)
+        runner_send(runner, request, program_step_prepare_node(stage, request));
+    if (!runner_has_step(runner, request))
+        await_next_step(stage, request);
+    if (runner_has_step(runner, request)) {
+        take_held_step(stage, request, report);
+        stage->run.may_retry &= ~REQUEST_BIT(request);
+        await_next_step(stage, request);
+    }
+    /* Some libraries send the release in the background, just after the answer. */
+    if (runner->requests[request].state == REQUEST_ANSWERED && state->progress[request].took_lock)
+        runner_pass_time(runner, LATE_RELEASE_MS);
+    look_ahead(stage, request, report);
+    program_step_update(stage);
+}

@@ -1,0 +1,27 @@
+/* One claim (a POST /reimbursement) to our own service, stepped through its lab API. */
+#pragma once
+
+#include "lab/processes/process.h"
+#include "lab/stepping/actor.h"
+
+/* Each function updates `actor`. */
+typedef struct {
+    actor *actor;
+    const process *node;
+    http_call claim, control;
+    char trace[32];
+    int events_taken;
+} traced_claim;
+
+/* On return it is paused before its first step. `key` may be NULL. */
+void traced_claim_start(traced_claim *claim, const process *node, const char *body,
+                        const char *key);
+void traced_claim_step(traced_claim *claim);
+/* Fetches the new events of its trace, such as renewals. */
+void traced_claim_poll(traced_claim *claim);
+/* The next event of its trace that has not been taken yet, or NULL. */
+const cJSON *traced_claim_take_event(traced_claim *claim);
+
+void traced_claim_abandon(traced_claim *claim);
+void traced_claim_on_node_killed(traced_claim *claim);
+void traced_claim_close(traced_claim *claim);
