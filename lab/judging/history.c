@@ -40,7 +40,10 @@ static size_t id_length(const char *text, bool starts_a_word)
     text_copy(uuid, sizeof uuid, text);
     if (uuid_parse(uuid, (uuid_t){0}) == 0)
         return UUID_STR_LEN - 1 + strspn(text + UUID_STR_LEN - 1, ":0123456789");
-    size_t length = 0;
+    size_t length = strcspn(text, " ");
+    if (starts_a_word && length >= MIN_RANDOM_ID_LENGTH && memmem(text, length, "\\x", 2) != NULL)
+        return length; /* Random bytes, escaped. */
+    length = 0;
     while (isalnum((unsigned char)text[length]) ||
            (text[length] != '\0' && strchr("+/=", text[length]) != NULL))
         length++;

@@ -70,17 +70,20 @@ static void pass_in_background(runner *runner, proxy_link *link)
 
 static void sort_step(runner *runner, proxy_link *link)
 {
-    if (runner->passes_everything) {
+    const profile *profile = &runner->program->profile;
+    fingerprint shape = fingerprint_of_shape(&link->step);
+    bool uses_balance = program_uses_balance(runner->program, &link->step);
+    if (runner->passes_everything ||
+        (!uses_balance && fingerprint_set_has(&profile->trailing, shape))) {
         step_proxy_release(link);
         return;
     }
-    bool uses_balance = program_uses_balance(runner->program, &link->step);
-    bool is_background = !uses_balance && fingerprint_set_has(&runner->program->profile.background,
-                                                              fingerprint_of_shape(&link->step));
+    bool is_background = !uses_balance && fingerprint_set_has(&profile->background, shape);
     int request = is_background ? NO_REQUEST : choose_request(runner, link);
     if (request != NO_REQUEST) {
         link->claimed_by = request;
         runner->requests[request].link = link;
+        runner->requests[request].held_since_ms = clock_ms();
         runner->backlog_at_last_step = false;
     } else if (!uses_balance || !has_live_request(runner, link->node)) {
         pass_in_background(runner, link);

@@ -13,6 +13,7 @@ typedef struct {
     enum { REQUEST_UNSENT, REQUEST_LIVE, REQUEST_ANSWERED, REQUEST_KILLED } state;
     int node;
     proxy_link *link; /* That has its next step, or the one that the server is working on. */
+    int64_t held_since_ms;
     bool in_flight;
     bool timed_out; /* Its client gave up on a step that the lab was holding. */
     char reply[MESSAGE_SIZE];

@@ -47,6 +47,7 @@ typedef struct {
 
     /* From every run since. */
     fingerprint_set background; /* Shapes of commands that belong to no request. */
+    fingerprint_set trailing;   /* Of those that a request sends without waiting for the reply. */
     fingerprint_set silences;   /* Situations in which a request has been seen to send nothing. */
 } profile;
 

@@ -12,6 +12,7 @@ enum {
     START_SECONDS = 90,
     START_POLL_MS = 10,
     BLOCKING_REPLY_MS = 100,
+    SHORTEST_CLIENT_TIMEOUT_MS = 400,
     FINISH_MS = 2000,
     WAKE_EVERY_MS = 100,
     MAX_ANSWER_BYTES = 48,
@@ -83,6 +84,19 @@ static void drop_link(program_request *request)
     request->in_flight = false;
 }
 
+/* The request has answered although the lab holds its step. If that came at once, it does not wait
+ * for such a step, and from now on the lab does not hold one. */
+static void note_answer_before_step(runner *runner, program_request *request)
+{
+    profile *profile = &runner->program->profile;
+    const wire_command *step = &request->link->step;
+    bool is_trailing = clock_ms() - request->held_since_ms < SHORTEST_CLIENT_TIMEOUT_MS &&
+                       !program_uses_balance(runner->program, step);
+    if (is_trailing)
+        fingerprint_set_add(&profile->trailing, fingerprint_of_shape(step));
+    request->timed_out |= profile->is_rehearsed || !is_trailing;
+}
+
 static void update_request(runner *runner, program_request *request)
 {
     const proxy_link *link = request->link;
@@ -98,7 +112,8 @@ static void update_request(runner *runner, program_request *request)
                             ? http_has_answered(&request->call)
                             : instance_has_ended(&runner->nodes[request->node]);
     if (has_answered) {
-        request->timed_out |= request->link != NULL && !request->in_flight;
+        if (request->link != NULL && !request->in_flight)
+            note_answer_before_step(runner, request);
         request->state = REQUEST_ANSWERED;
         drop_link(request);
         read_answer(runner, request);

@@ -5,7 +5,7 @@ enum {
     FIRST_STEP_MS = 30000, /* `go run` compiles first. */
     PREDICTED_STEP_MS = 10000,
     SILENCE_MS = 1000,
-    LATE_RELEASE_MS = 100,
+    LATE_RELEASE_MS = 250,
 };
 
 static actor *actor_of(stage *stage, int request)
@@ -301,6 +301,26 @@ static void take_held_step(stage *stage, int request, driver_report *report)
         follow_the_money(stage, request, fingerprint_of_shape(&step), balance_before);
 }
 
+/* Some libraries release in the background, as the answer goes out. That counts as part of the last
+ * step. */
+static void await_late_release(stage *stage, int request, driver_report *report)
+{
+    program_state *state = stage->driver_state;
+    writes wrote = {.program = state->runner.program, .step = &(wire_command){.is_script = true}};
+    int64_t deadline_ms = clock_ms() + LATE_RELEASE_MS;
+    while (request != FRESH_REQUEST && keyspace_has_lock(&stage->keyspace, request) &&
+           !wrote.lock && clock_ms() < deadline_ms) {
+        runner_pass_time(&state->runner, 1);
+        key_events_take(&state->key_events, note_write, &wrote);
+    }
+    if (!wrote.lock)
+        return;
+    lock_change changes[MAX_REQUESTS];
+    keyspace_refresh(&stage->keyspace, NO_REQUEST, false, changes);
+    report->lock_changes[request] = changes[request];
+    report->uses_lock = report->changed_lock = true;
+}
+
 static void look_ahead(stage *stage, int request, driver_report *report)
 {
     program_state *state = stage->driver_state;
@@ -331,9 +351,9 @@ void program_step_take(stage *stage, int request, driver_report *report)
         stage->run.may_retry &= ~REQUEST_BIT(request);
         await_next_step(stage, request);
     }
-    /* Some libraries send the release in the background, just after the answer. */
-    if (runner->requests[request].state == REQUEST_ANSWERED && state->progress[request].took_lock)
-        runner_pass_time(runner, LATE_RELEASE_MS);
+    if (runner->requests[request].state == REQUEST_ANSWERED && state->progress[request].took_lock &&
+        runner->program->is_service)
+        await_late_release(stage, request, report);
     look_ahead(stage, request, report);
     program_step_update(stage);
 }

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { MAX_SOLO_STEPS = 100, IDLE_MS = 200, ANSWER_SECONDS = 10 };
+enum { MAX_SOLO_STEPS = 100, IDLE_MS = 200, TRAILING_STEP_MS = 100, ANSWER_SECONDS = 10 };
 
 /* A key that a request created before it wrote the balance. */
 typedef struct {
@@ -77,6 +77,11 @@ static void run_alone(stage *stage, solo *solo, int64_t budget, int64_t short_le
         solo->named_the_balance |= wrote || strstr(report.step.command, program->key) != NULL;
         solo->wrote_the_balance |= moved_money;
         note_keys(solo, &stage->keyspace);
+        /* A request that does not wait for its next step shows that by answering now. */
+        if (program->is_service && !program->profile.is_rehearsed && runner_has_step(runner, 0)) {
+            runner_pass_time(runner, TRAILING_STEP_MS);
+            program_step_update(stage);
+        }
     }
     if (request->state == REQUEST_LIVE)
         runner_fail(runner, 0,
