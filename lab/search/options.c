@@ -32,9 +32,11 @@ void options_list(const stage *stage, const search_space *space, move_counts so_
         if (so_far.expiries < space->expiries && stage_can_expire(stage, request))
             add(options, MOVE_EXPIRE, request);
     }
-    /* A stall takes real time, so it is tried only before anyone else has started. */
+    /* A stall takes real time, so it is tried only before A has paid and anyone else has started.
+     */
     if (space->stall != STALL_NONE && so_far.stalls == 0 && so_far.started == 1 &&
-        actor_is_live(&stage->actors[0]) && keyspace_has_lock(&stage->keyspace, 0))
+        stage->run.paid == 0 && actor_is_live(&stage->actors[0]) &&
+        keyspace_has_lock(&stage->keyspace, 0))
         add(options, MOVE_OUTLAST, 0);
 }
 
