@@ -180,6 +180,8 @@ cJSON *conditions_to_json(const condition_result *result)
     const history *replay = result->replay;
     cJSON *object = cJSON_CreateObject();
     cJSON_AddStringToObject(object, "condition", conditions_name(result->condition));
+    cJSON_AddStringToObject(object, "meaning",
+                            MESSAGE(FORMAT("meaning_%s", conditions_name(result->condition))));
     cJSON_AddStringToObject(object, "verdict", VERDICT_NAMES[result->verdict]);
     cJSON_AddItemToObject(object, "findings", findings_to_json(result->findings));
     json_put_whole(object, "schedules", search->schedules);

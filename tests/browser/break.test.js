@@ -53,6 +53,20 @@ test('Show me plays an overspend', playing('watchdog', async (page) => {
   await appears(wrongStep(page));
 }));
 
+test('Show me plays with the budget that the search used, until a restart', playing('none', async (page) => {
+  await page.getByRole('combobox', { name: 'Requests' }).selectOption('3');
+  await click(page, 'Show me');
+  await appears(verdict(page, 'overspent'));
+  assert.match(await shown(page, '.gauges').textContent(), /paid, over 100/);
+  await click(page, 'Restart');
+  assert.match(await shown(page, '.gauges').textContent(), /paid, of 200/);
+}));
+
+test('a payment without an answer is shown as a finding', playing('lua', async (page) => {
+  await click(page, 'Step A', 'Step A', 'Step A', "Kill A's node", 'Finish');
+  assert.match(await shown(page, '.findings').textContent(), /paid-unanswered \(money moved/);
+}));
+
 test('lua is overspent by keyboard', playing('lua', async (page) => {
   for (const name of OUTLIVE_THE_LEASE) await pressOn(page, button(page, name), 'Enter');
   await appears(verdict(page, 'overspent'));

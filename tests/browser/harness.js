@@ -65,12 +65,14 @@ export const inLab = (hash, check) => async () => {
 };
 
 // A test's body: saves the command's report, and hands the opened file and the JSON to the check.
-export const inReport = (command, check) => async () => {
+export const inReport = (command, check, { program, status = 0 } = {}) => async () => {
   const folder = await mkdtemp(join(tmpdir(), 'overspend-report-'));
   try {
     const file = join(folder, 'report.html');
-    const flags = [...command.split(' '), '--json', '--html', file];
-    const { stdout } = await promisify(execFile)(OVERSPEND, flags);
+    const flags = [...command.split(' '), '--json', '--html', file, ...(program ? ['--', ...program] : [])];
+    const running = promisify(execFile)(OVERSPEND, flags, { cwd: join(ROOT, 'tests/browser') });
+    const { stdout, stderr, code = 0 } = await running.catch((failure) => failure);
+    assert.equal(code, status, stderr);
     await visit(pathToFileURL(file).href, (page) => check(page, JSON.parse(stdout)));
   } finally {
     await rm(folder, { recursive: true });

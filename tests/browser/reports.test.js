@@ -23,3 +23,11 @@ test("a scenario's report marks the bad write",
     await appears(wrongStep(page));
     assert.match(await shown(page, '.timeline').textContent(), /DEL lock:6602/);
   }));
+
+test('a lost update is shown with its advice, and a move that did nothing as a note',
+  inReport('scenario lost-update.txt --variant none', async (page, { advice }) => {
+    await appears(verdict(page, 'lost'));
+    assert.match(await verdict(page, 'lost').textContent(), /Lost update/);
+    assert.match(await shown(page, '.timeline .note').textContent(), /expire B did nothing/);
+    assert.ok((await shown(page, '.advice').textContent()).includes(advice[0].text));
+  }));

@@ -48,13 +48,15 @@ export function breakView(view, catalog) {
 
   /** @type {string[]} */
   let moves = [];
+  /** @type {number | undefined} That of the schedule which "Show me" found. It lasts until a restart. */
+  let budget;
   let interruptions = 0;
   const cast = () => ({ variant: variant.select.value, requests: Number(requests.select.value) });
 
   /** @param {string[]} wanted */
   async function stageWith(wanted) {
     /** @type {Stage} */
-    const stage = await ask('stage', { ...cast(), moves: wanted.filter((move) => move !== FINISH), finish: wanted.includes(FINISH) });
+    const stage = await ask('stage', { ...cast(), budget, moves: wanted.filter((move) => move !== FINISH), finish: wanted.includes(FINISH) });
     moves = wanted;
     for (const card of cards) card.show(stage);
     const steps = timeline(stage);
@@ -78,7 +80,12 @@ export function breakView(view, catalog) {
     interrupt('Playing…', async () => (moves.includes(FINISH) ? undefined : stageWith([...moves, move])));
   }
 
-  const restart = () => interrupt('Starting the nodes…', () => stageWith([]));
+  function restart() {
+    interrupt('Starting the nodes…', () => {
+      budget = undefined;
+      return stageWith([]);
+    });
+  }
 
   function changeVariant() {
     source.open(playable[variant.select.selectedIndex]);
@@ -88,9 +95,10 @@ export function breakView(view, catalog) {
   function showMe() {
     const asked = ++interruptions;
     run('Searching the schedules on real nodes…', async () => {
-      const { verdict, schedule, schedules, complete } = await ask('search', cast());
-      if (verdict !== 'overspent') return `No overspend in ${complete ? 'all' : 'the first'} ${money(schedules)} schedules.`;
+      const { timeline: found, schedule, schedules, complete } = await ask('search', cast());
+      if (!found) return `No overspend in ${complete ? 'all' : 'the first'} ${money(schedules)} schedules.`;
       run('Playing what the search found…', async () => {
+        if (interruptions === asked) budget = found.granted;
         for (let count = 0; count <= schedule.length && interruptions === asked; count++) {
           await stageWith(schedule.slice(0, count));
           await pause(SHOW_ME_STEP_MS);

@@ -1,5 +1,6 @@
 // What --html saves, drawn by the same code as the page.
 import { runCard } from './chart.js';
+import { checkReport as check } from './check-report.js';
 import { html } from './dom.js';
 import { pageHeader } from './header.js';
 import { matrixTable } from './matrix.js';
@@ -33,9 +34,9 @@ function matrix({ cells: histories }, catalog) {
 /** @param {import('./types.js').History} history */
 const scenario = (history) => [scenarioResult(history)];
 
-/** @param {{kind: 'demo' | 'matrix' | 'scenario', data: any, catalog: Catalog}} report */
+/** @param {{kind: 'check' | 'demo' | 'matrix' | 'scenario', data: any, catalog: Catalog}} report */
 export function showReport({ kind, data, catalog }) {
   document.body.append(
     pageHeader(html('p', {}, `A saved run of overspend ${kind}`)),
-    html('main', {}, ...{ demo, matrix, scenario }[kind](data, catalog)));
+    html('main', {}, ...{ check, demo, matrix, scenario }[kind](data, catalog)));
 }

@@ -18,6 +18,13 @@ export const hasSeveralHolders = ({ holders, deluded }) => holders.length + delu
 export const lockText = ({ holders, deluded }) =>
   [...deluded.map((name) => `(${name})`), ...holders].join('+') || 'free';
 
+/** @param {HistoryEvent} event Anything but a command. */
+function remark({ kind, text }) {
+  if (kind === 'answer') return html('span', { class: 'answer' }, `= ${text}`);
+  if (kind === 'note') return html('span', { class: 'note' }, text);
+  return html('span', { class: 'mishap' }, `◆ ${text}`);
+}
+
 /**
  * @param {HistoryEvent} event
  * @param {number} times
@@ -26,7 +33,7 @@ function deed(event, times) {
   const said = event.kind === 'step' || event.kind === 'renewal'
     ? html('code', { title: event.command }, event.kind === 'step' ? event.text : `renews ×${times}`,
       ' ', html('span', { class: 'reply' }, `→\u00a0${event.reply}`))
-    : html('span', { class: event.kind === 'answer' ? 'answer' : 'mishap' }, `${event.kind === 'answer' ? '=' : '◆'} ${event.text}`);
+    : remark(event);
   return [said, ' ', event.mark && html('strong', { class: 'mark', 'data-mark': event.mark }, MARKS[event.mark])];
 }
 

@@ -1,6 +1,6 @@
 // The shapes of what the lab sends.
 
-/** @typedef {'held' | 'overspent' | 'stuck' | 'skipped'} Verdict */
+/** @typedef {'held' | 'overspent' | 'lost' | 'stuck' | 'skipped'} Verdict */
 
 /**
  * @typedef {object} Variant
@@ -36,7 +36,7 @@
 
 /**
  * @typedef {object} HistoryEvent One event of a history, and how things stood after it.
- * @property {'step' | 'renewal' | 'answer' | 'fault' | 'expiry' | 'outage' | 'deletion'} kind
+ * @property {'step' | 'renewal' | 'answer' | 'fault' | 'note' | 'expiry' | 'outage' | 'deletion'} kind
  * @property {string | null} request
  * @property {string} text
  * @property {string} reply
@@ -53,7 +53,9 @@
  * @property {string} variant
  * @property {Verdict} verdict
  * @property {string} about
- * @property {string} why
+ * @property {string} why The reasons, as one paragraph.
+ * @property {string[]} findings
+ * @property {{name: string, text: string}[]} advice
  * @property {number} granted
  * @property {number} jine
  * @property {number} paid
@@ -62,6 +64,25 @@
  * @property {number} replays
  * @property {string[]} requests
  * @property {HistoryEvent[]} events
+ */
+
+/**
+ * @typedef {object} CheckedCondition
+ * @property {string} condition
+ * @property {string} meaning
+ * @property {Verdict} verdict
+ * @property {string[]} findings
+ * @property {boolean} complete
+ * @property {string} searched What was tried, or why it was skipped.
+ * @property {string} not_searched
+ * @property {boolean} repeats_normal
+ * @property {string[]} schedule
+ * @property {History | null} timeline
+ *
+ * @typedef {object} Check
+ * @property {string} program
+ * @property {CheckedCondition[]} conditions
+ * @property {string} not_checked
  */
 
 /**
