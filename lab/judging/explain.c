@@ -152,7 +152,8 @@ static void say_why_stuck(history *history)
                 STEP(history->cause_at), "kill_step", STEP(end));
             ADVISE(history, "mend_set_lease_with_key");
         } else {
-            SAY(history, "ended_without_lease", "request", NAME(owner), "end_step", STEP(end));
+            SAY(history, is_kill(history, end) ? "killed_without_lease" : "ended_without_lease",
+                "request", NAME(owner), "end_step", STEP(end));
             ADVISE(history, "mend_add_lease");
         }
     }

@@ -45,3 +45,39 @@ load lab
     lab_succeeds explore --variant fenced --json
     json_is .verdict overspent
 }
+
+@test "a failure that needs no fault is reported before one that does" {
+    lab_succeeds explore --variant getset --kills 1 --expiries 1 --json
+    json_is '[.verdict, (.schedule | map(split(" ")[0]) | unique)]' '["overspent",["step"]]'
+    lab_succeeds explore --variant noexpiry --kills 1 --json
+    json_is .verdict stuck
+}
+
+@test "the reduced search finds what the full one does, in fewer schedules" {
+    local outcome='[.verdict, .findings, .complete, (.schedule | length)]' expected full skipped=0
+    for search in getset setnx uuid fenced 'noexpiry --kills 1'; do
+        read -ra flags <<<"--json --variant $search"
+        lab_succeeds explore "${flags[@]}" --every-order
+        expected=$(jq -c "$outcome" <<<"$BODY") full=$(jq .schedules <<<"$BODY")
+        lab_succeeds explore "${flags[@]}"
+        json_is "$outcome" "$expected"
+        between "$(jq .schedules <<<"$BODY")" 1 "$full"
+        skipped=$((skipped + full - $(jq .schedules <<<"$BODY")))
+    done
+    ((skipped > 0)) || fail 'no schedule was skipped'
+}
+
+# A stop that comes before the search has begun does nothing, so it is sent until the search ends.
+stop_has_ended_the_search() { http POST /api/stop --data '{}' && [[ -s $SCRATCH/search ]]; }
+
+@test "a search can be stopped, and then does not claim to be complete" {
+    start_ui
+    in_background "$SCRATCH/search" curl --disable --silent "$NODE/api/search" \
+        --data '{"variant": "fenced", "requests": 3}'
+    eventually stop_has_ended_the_search
+    await_process "$PID"
+    BODY=$(<"$SCRATCH/search")
+    json_is '[.complete, .schedules < 1500]' '[false,true]' # 1,500 is the page's own limit.
+    http POST /api/search --data '{"variant": "none", "requests": 2}'
+    json_is '[.verdict, .complete]' '["overspent",true]'
+}

@@ -26,6 +26,14 @@ start_lab() {
     LAB_PID=$PID
 }
 
+# start_ui [HOST]: sets NODE and TOKEN.
+start_ui() {
+    start_lab ui --listen "${1:-127.0.0.1}:0"
+    eventually grep -q Ctrl-C "$LAB_LOG"
+    [[ $(<"$LAB_LOG") =~ (http://[^/]*)/(\?token=([0-9a-f-]*))? ]]
+    NODE=${BASH_REMATCH[1]} TOKEN=${BASH_REMATCH[3]}
+}
+
 fits_80_columns() {
     same "$(LC_ALL=C.UTF-8 grep -E '^.{81}' <<<"$BODY")" ''
 }

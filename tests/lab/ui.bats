@@ -4,13 +4,6 @@
 load ../helpers
 load lab
 
-start_ui() {
-    start_lab ui --listen "${1:-127.0.0.1}:0"
-    eventually grep -q Ctrl-C "$LAB_LOG"
-    [[ $(<"$LAB_LOG") =~ (http://[^/]*)/(\?token=([0-9a-f-]*))? ]]
-    NODE=${BASH_REMATCH[1]} TOKEN=${BASH_REMATCH[3]}
-}
-
 # stage VARIANT MOVE...
 stage() {
     http POST /api/stage --data "$(jq -nc --arg variant "$1" \
