@@ -121,8 +121,12 @@ $(BUILD)/tests/%_test: $(call objects,tests/%_test.c) $(TEST_SUPPORT) $(API) $(S
 	@mkdir -p $(@D)
 	$(LINK) $(API_LIBS) $(LAB_LIBS) $(call libs,cmocka)
 
+RESP_READER := $(call objects,lab/programs/resp.c lab/escape.c)
+$(BUILD)/tests/lab/resp_test: $(RESP_READER)
+
 # scripts/fuzz gives the compiler and the sanitizers that this needs.
-$(BUILD)/input_fuzz: $(call objects,tests/fuzz/input_fuzz.c) $(API) $(SERVICE) $(LOCK)
+$(BUILD)/input_fuzz: $(call objects,tests/fuzz/input_fuzz.c tests/fuzz/resp_checks.c) $(RESP_READER) \
+                     $(API) $(SERVICE) $(LOCK)
 	$(LINK) -fsanitize=fuzzer $(API_LIBS)
 
 $(BUILD)/objects/%.c.o: %.c Makefile

@@ -108,7 +108,7 @@ static bool read_step(redis_client *redis, redis_wire_state *state, const resp_c
                       wire_command *step)
 {
     resp_string name = command->arguments[0];
-    if (resp_is(name, "MULTI")) {
+    if (resp_is(name, "MULTI") && !state->in_transaction) {
         state->in_transaction = true;
         state->transaction = (wire_command){.text = "MULTI; "};
         return false;
@@ -118,7 +118,7 @@ static bool read_step(redis_client *redis, redis_wire_state *state, const resp_c
         add_command(redis, command, step);
         return step->key_count > 0 || step->is_script;
     }
-    if (!is_any_of(name, ARGV("EXEC", "DISCARD"))) {
+    if (!is_any_of(name, ARGV("EXEC", "DISCARD", "RESET"))) {
         add_command(redis, command, &state->transaction);
         text_append(state->transaction.text, MESSAGE_SIZE, "; ");
         return false;

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MAX_DEPTH = 32, MAX_LENGTH = 512 * 1024 * 1024, NIL_LENGTH = -1 };
+enum { MAX_LENGTH = 512 * 1024 * 1024, NIL_LENGTH = -1 };
 
 typedef struct {
     const char *at, *end;
@@ -30,11 +30,12 @@ static bool read_line(reader *reader, resp_string *line)
     return true;
 }
 
-/* Of a line such as "$5" or "*-1". */
+/* Of a line such as "$5" or "*-1". Only an inline command may end without a carriage return. */
 static bool parse_length(reader *reader, resp_string line, int64_t *length)
 {
     char digits[DECIMAL_SIZE] = "";
-    if (line.length > sizeof digits)
+    if (line.length > sizeof digits || line.bytes[line.length] != '\r' ||
+        memchr(line.bytes, '\0', line.length) != NULL)
         return fail(reader, RESP_MALFORMED);
     memcpy(digits, line.bytes + 1, line.length - 1);
     *length = NIL_LENGTH;
@@ -57,15 +58,32 @@ static void add_argument(resp_command *command, resp_string argument)
         command->arguments[command->count++] = argument;
 }
 
-static void split_words(resp_string line, resp_command *command)
+static bool is_one_of(char byte, const char *choices)
 {
-    for (size_t start = 0, i = 0; i <= line.length; i++) {
-        if (i < line.length && line.bytes[i] != ' ')
+    return byte != '\0' && strchr(choices, byte) != NULL;
+}
+
+/* Redis takes GET "6602" for GET 6602, so the lab must see the same key. */
+static bool split_words(reader *reader, resp_string line, resp_command *command)
+{
+    static const char SPACES[] = " \t\r";
+    for (size_t i = 0; i < line.length; i++) {
+        if (is_one_of(line.bytes[i], SPACES))
             continue;
-        if (i > start)
-            add_argument(command, (resp_string){line.bytes + start, i - start});
-        start = i + 1;
+        const char quote[] = {line.bytes[i], '\0'};
+        bool is_quoted = is_one_of(*quote, "\"'");
+        size_t start = i + is_quoted;
+        for (i = start; i < line.length && !is_one_of(line.bytes[i], is_quoted ? quote : SPACES);
+             i++) {
+            bool escapes_next = is_quoted && line.bytes[i] == '\\' && i + 1 < line.length &&
+                                (*quote == '"' || line.bytes[i + 1] == '\'');
+            i += escapes_next;
+        }
+        if (is_quoted && i == line.length)
+            return fail(reader, RESP_MALFORMED);
+        add_argument(command, (resp_string){line.bytes + start, i - start});
     }
+    return true;
 }
 
 static bool read_command(reader *reader, resp_command *command)
@@ -73,10 +91,8 @@ static bool read_command(reader *reader, resp_command *command)
     resp_string line;
     if (!read_line(reader, &line))
         return false;
-    if (line.length == 0 || line.bytes[0] != '*') {
-        split_words(line, command);
-        return true;
-    }
+    if (line.length == 0 || line.bytes[0] != '*')
+        return split_words(reader, line, command);
     int64_t count;
     if (!parse_length(reader, line, &count))
         return false;
@@ -106,17 +122,12 @@ static void add_word(char *text, size_t size, const char *prefix, resp_string wo
     escape_append(text, size, word.bytes, word.length);
 }
 
-static bool is_one_of(char type, const char *types)
-{
-    return type != '\0' && strchr(types, type) != NULL;
-}
-
 static bool read_value(reader *reader, int depth, char *text, size_t size)
 {
     resp_string line;
     if (!read_line(reader, &line))
         return false;
-    if (line.length == 0 || depth == MAX_DEPTH)
+    if (line.length == 0 || depth == RESP_MAX_DEPTH)
         return fail(reader, RESP_MALFORMED);
     char type = line.bytes[0];
     if (is_one_of(type, "+-:,#(_")) {

@@ -5,7 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { RESP_INCOMPLETE = 0, RESP_MALFORMED = -1, RESP_MAX_ARGUMENTS = 64 };
+enum { RESP_INCOMPLETE = 0, RESP_MALFORMED = -1 };
+enum { RESP_MAX_ARGUMENTS = 64, RESP_MAX_DEPTH = 32 };
 
 typedef struct {
     const char *bytes;
@@ -19,7 +20,8 @@ typedef struct {
 
 /* Each returns how many bytes the first message has, or RESP_INCOMPLETE, or RESP_MALFORMED. */
 
-/* A command is an array of strings, or one line of words. */
+/* A command is an array of strings, or one line of words. A word in quotes loses them, but
+ * keeps its backslashes. */
 long resp_read_command(const char *bytes, size_t length, resp_command *command);
 /* Also writes the reply into `text`, about as redis-cli shows it on one line. */
 long resp_read_reply(const char *bytes, size_t length, char *text, size_t size);

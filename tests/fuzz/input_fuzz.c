@@ -6,6 +6,7 @@
 #include "api/unicode.h"
 #include "clients/redis/url.h"
 #include "service/ledger.h"
+#include "tests/fuzz/resp_checks.h"
 
 #undef NDEBUG
 #include <assert.h>
@@ -196,6 +197,10 @@ int LLVMFuzzerTestOneInput(const char *input, size_t size)
         read_url(text);
     else if (*input == 'P')
         read_password(text);
+    else if (*input == 'Q')
+        resp_check_command(input + 1, size - 1);
+    else if (*input == 'R')
+        resp_check_reply(input + 1, size - 1);
     else
         read_body(text, size - 1);
     free(text);
