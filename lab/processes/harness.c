@@ -2,6 +2,7 @@
 
 #include "common/thread.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -36,10 +37,27 @@ static int status_when_stopped;
 /* Each process group has a file, from which the clean-up shell learns whom to kill. */
 #define GROUP_FILE(pid) JOINED(PATH_MAX + 32, folder, "/group.", DECIMAL(pid))
 
+/* A child may make a group of its own, as `timeout` does. It is still in the session. */
+static void kill_session(pid_t session)
+{
+    DIR *processes = opendir("/proc");
+    if (processes == NULL)
+        return;
+    for (const struct dirent *each; (each = readdir(processes)) != NULL;) {
+        int64_t pid;
+        if (!text_to_whole(each->d_name, INT_MAX, &pid) || getsid((pid_t)pid) != session)
+            continue;
+        kill((pid_t)-pid, SIGKILL);
+        kill((pid_t)pid, SIGKILL);
+    }
+    closedir(processes);
+}
+
 static void kill_and_reap(pid_t pid)
 {
     kill(pid, SIGKILL); /* It may not have made its group yet. */
     kill(-pid, SIGKILL);
+    kill_session(pid);
     unlink(GROUP_FILE(pid));
     waitpid(pid, NULL, 0);
 }
