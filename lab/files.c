@@ -3,8 +3,11 @@
 #include "lab/processes/harness.h"
 
 #include <errno.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 #include <unistr.h>
 
 char *files_read_text(const char *path, size_t max_bytes)
@@ -40,4 +43,14 @@ void files_read_tail(const char *path, char *text, size_t size)
             text[i] = ' ';
     }
     text[length] = '\0';
+}
+
+void files_check_writable(const char *path)
+{
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+    if (exists && S_ISDIR(status.st_mode))
+        harness_fail("cannot write %s: %s", path, strerror(EISDIR));
+    if (access(exists ? path : dirname(strdupa(path)), W_OK) != 0)
+        harness_fail("cannot write %s: %s", path, strerror(errno));
 }

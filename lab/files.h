@@ -8,3 +8,5 @@
 char *files_read_text(const char *path, size_t max_bytes);
 /* The file's end, or as much of it as fits. "" if there is no such file. */
 void files_read_tail(const char *path, char *text, size_t size);
+/* Ends the lab if the file could not be written. Call it before long work. It changes nothing. */
+void files_check_writable(const char *path);

@@ -1,5 +1,6 @@
 /* overspend check */
 #include "lab/commands/commands.h"
+#include "lab/files.h"
 #include "lab/judging/judge.h"
 #include "lab/judging/timeline.h"
 #include "lab/page/report.h"
@@ -204,6 +205,8 @@ int check_command(const options *options)
     check.program = program_from_options(options);
     if (check.program == NULL)
         harness_fail("name the program after --, as in: overspend check -- python3 my_lock.py");
+    if (options->save != NULL)
+        files_check_writable(options->save);
 
     check_conditions(&check);
     if (options->json) {

@@ -1,5 +1,6 @@
 #include "lab/page/report.h"
 
+#include "lab/files.h"
 #include "lab/load/run.h"
 #include "lab/page/embedded.h"
 #include "lab/processes/harness.h"
@@ -7,10 +8,8 @@
 #include "lab/terminal.h"
 
 #include <errno.h>
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static const char MARKER[] = "@REPORT@";
 
@@ -57,13 +56,8 @@ static _Noreturn void cannot_write(const char *path)
 
 void report_check(const options *options)
 {
-    if (options->html == NULL)
-        return;
-    char *folder = strdup(options->html);
-    bool exists = access(options->html, F_OK) == 0;
-    if (folder == NULL || access(exists ? options->html : dirname(folder), W_OK) != 0)
-        cannot_write(options->html);
-    free(folder);
+    if (options->html != NULL)
+        files_check_writable(options->html);
 }
 
 void report_write(const char *path, const char *kind, cJSON *data, const catalog *catalog)

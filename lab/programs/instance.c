@@ -56,6 +56,14 @@ bool instance_has_ended(const instance *node)
     return node->process.pid == 0 || harness_has_ended(node->process.pid);
 }
 
+/* A shell that lacks a command ends with the same status, but it prints which one. */
+bool instance_could_not_run(const instance *node)
+{
+    char errors[OUTPUT_SIZE];
+    instance_read_stderr(node, errors);
+    return node->process.pid != 0 && harness_could_not_run(node->process.pid) && *errors == '\0';
+}
+
 bool instance_accepts_connections(const instance *node)
 {
     struct sockaddr_in address = {.sin_family = AF_INET,

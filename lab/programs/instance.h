@@ -21,6 +21,8 @@ void instance_start(instance *node, int64_t number);
 /* Ends it and its children. */
 void instance_kill(instance *node);
 bool instance_has_ended(const instance *node);
+/* Whether the command itself could not be started. */
+bool instance_could_not_run(const instance *node);
 bool instance_accepts_connections(const instance *node);
 /* Sends a service one request, and does not wait. */
 void instance_send(const instance *node, http_call *call, int64_t number);

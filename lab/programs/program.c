@@ -1,15 +1,19 @@
 #include "lab/programs/program.h"
 
+#include "lab/client/http.h"
 #include "lab/escape.h"
 #include "lab/files.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
-enum { MAX_SETUP_BYTES = 1024 * 1024, MAX_NAME_BYTES = 40 };
+enum { MAX_SETUP_BYTES = 1024 * 1024, MAX_NAME_BYTES = 40, MAX_KEY_BYTES = 100 };
+enum { MAX_PATH_BYTES = URL_SIZE - PROCESS_URL_SIZE };
 
 static bool mentions(string_list command, const char *placeholder)
 {
@@ -21,16 +25,41 @@ static bool mentions(string_list command, const char *placeholder)
 /* "POST /path", or a path alone. The lab adds the host, so a request never leaves this machine. */
 static void read_request(program *program, const char *request)
 {
-    size_t length = *request == '/' ? 0 : strcspn(request, " ");
-    program->path = request + length + strspn(request + length, " ");
-    if (*program->path != '/' || length >= sizeof program->method)
+    static char copy[MAX_PATH_BYTES + 1];
+    if (strlen(request) > MAX_PATH_BYTES)
+        harness_fail("--request may have %d bytes at most", MAX_PATH_BYTES);
+    text_copy(copy, sizeof copy, request);
+    request = text_trim(copy);
+    size_t length = 0;
+    while (isalpha((unsigned char)request[length]))
+        length++;
+    program->path = request + length + strspn(request + length, " \t");
+    if (*program->path != '/' || length >= sizeof program->method ||
+        (length > 0 && program->path == request + length))
         harness_fail("--request takes a method and a path, as in 'POST /reimbursement'. The lab "
                      "chooses the host and the port");
+    if (strpbrk(program->path, " \t\r\n") != NULL)
+        harness_fail("--request ends with its path. Write a space in the path as %%20, and give a "
+                     "body with --body");
     text_copy(program->method, sizeof program->method, "POST");
     for (size_t i = 0; i < length; i++) {
         program->method[i] = (char)toupper((unsigned char)request[i]);
         program->method[i + 1] = '\0';
     }
+}
+
+/* The lab compares it with escaped keys, and would miss the writes to one that escaping changes. */
+static void check_key(const char *key)
+{
+    if (*key == '\0')
+        harness_fail("--key is empty. Name the Redis string that has the balance");
+    char escaped[WIRE_KEY_SIZE] = "";
+    escape_append(escaped, sizeof escaped, key, strlen(key));
+    if (strlen(key) > MAX_KEY_BYTES || strcmp(escaped, key) != 0)
+        harness_fail("--key takes up to %d bytes of UTF-8, with no backslash or control character",
+                     MAX_KEY_BYTES);
+    if (strstr(key, "{n}") != NULL)
+        harness_fail("--key cannot have {n}, because all requests must share one balance");
 }
 
 static const char *default_body(const program *program)
@@ -45,17 +74,21 @@ static const char *default_body(const program *program)
     return text;
 }
 
+static bool looks_like_a_file(const char *word)
+{
+    return *word != '-' && strchr(basename(word), '.') != NULL && strchr(word, '{') == NULL;
+}
+
 /* A service is known by its route. A script is known by its file, and the words after that. */
 static void choose_name(program *program, const options *options)
 {
     string_list named = program->command;
-    for (string_list each = named; *each != NULL; each++) {
-        if (**each != '-' && strchr(basename(*each), '.') != NULL && strchr(*each, '{') == NULL) {
-            named = each;
-            break;
-        }
-    }
+    while (*named != NULL && !looks_like_a_file(*named))
+        named++;
+    if (*named == NULL)
+        named = program->command;
     char name[WIRE_KEY_SIZE] = "";
+    /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): a command has a first word. */
     text_append(name, sizeof name, "%s", options->request ? program->path : basename(*named));
     for (named++; !program->is_service && *named != NULL && **named != '-'; named++)
         text_append(name, sizeof name, " %s", *named);
@@ -69,11 +102,18 @@ program *program_from_options(const options *options)
         return NULL;
     program *program = &the_program;
     program->command = options->command;
+    const char *file = program->command[0];
+    if (strchr(file, '/') != NULL && access(file, X_OK) != 0)
+        harness_fail("cannot run %s: %s%s", file, strerror(errno),
+                     errno == EACCES ? ". Make it executable, or name its interpreter first" : "");
     program->is_service = options->request != NULL || mentions(options->command, "{port}");
     if (!program->is_service && (options->body != NULL || options->headers.count > 0))
         harness_fail("--body and --header are for a service. Add --request 'POST /path'");
+    check_key(options->key);
     program->key = options->key;
     program->jine = options->jine;
+    if (options->approved != NULL && *options->approved == '\0')
+        harness_fail("--approved is empty. Give a text that only approvals have");
     program->approved_text = options->approved;
     program->headers = &options->headers;
     read_request(program, options->request != NULL ? options->request : "/reimbursement");

@@ -313,7 +313,7 @@ void runner_fail(const runner *runner, int request, const char *problem)
     const program_request *failed = &runner->requests[request];
     const instance *node = &runner->nodes[failed->node];
     char report[HARNESS_MESSAGE_SIZE], text[2 * OUTPUT_SIZE];
-    bool is_missing = node->process.pid != 0 && harness_could_not_run(node->process.pid);
+    bool is_missing = instance_could_not_run(node);
     text_copy(report, sizeof report,
               is_missing ? MESSAGE("program_cannot_run", "command", runner->program->command[0])
                          : problem);
@@ -324,6 +324,8 @@ void runner_fail(const runner *runner, int request, const char *problem)
         add_lines(report, sizeof report, MESSAGE("program_answered"), text, true);
     }
     instance_read_stdout(node, text);
+    if (*text != '\0' && text[strlen(text) - 1] != '\n')
+        text_append(text, sizeof text, "\n");
     instance_read_stderr(node, text + strlen(text));
     add_lines(report, sizeof report, MESSAGE("program_output"), text, true);
     harness_fail("%s", report);

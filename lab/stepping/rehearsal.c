@@ -6,6 +6,8 @@
 #include <stdlib.h>
 
 enum { MAX_SOLO_STEPS = 100, IDLE_MS = 200, TRAILING_STEP_MS = 100, ANSWER_SECONDS = 10 };
+/* Counted and not only timed, since a late command takes several polls even on a busy machine. */
+enum { LATE_POLLS = 5, LATE_POLL_MS = 10 };
 
 /* A key that a request created before it wrote the balance. */
 typedef struct {
@@ -49,6 +51,27 @@ static void note_keys(solo *solo, const keyspace *keyspace)
     }
 }
 
+/* As a whole word: a program that uses lock:6602 and budget:6602 has not named 6602. */
+static bool names_key(const char *command, const char *key)
+{
+    for (const char *at = command; (at = strstr(at, key)) != NULL; at++) {
+        if (at > command && at[-1] == ' ' && strchr(" ;", at[strlen(key)]) != NULL)
+            return true;
+    }
+    return false;
+}
+
+/* A request that does not wait for its next step shows that by answering while the step is held. A
+ * script is tried only on the balance, and only once. */
+static bool should_hold_step(const runner *runner)
+{
+    const program *program = runner->program;
+    if (program->profile.is_rehearsed || !runner_has_step(runner, 0))
+        return false;
+    return program->is_service || (runner->requests_sent == 1 &&
+                                   program_uses_balance(program, &runner->requests[0].link->step));
+}
+
 static void run_alone(stage *stage, solo *solo, int64_t budget, int64_t short_lease_ms)
 {
     runner *runner = program_driver_runner(stage);
@@ -74,11 +97,10 @@ static void run_alone(stage *stage, solo *solo, int64_t budget, int64_t short_le
         if (wrote && !moved_money)
             fingerprint_set_add(&program->profile.harmless_writes,
                                 trail->steps[trail->count - 1].shape);
-        solo->named_the_balance |= wrote || strstr(report.step.command, program->key) != NULL;
+        solo->named_the_balance |= wrote || names_key(report.step.command, program->key);
         solo->wrote_the_balance |= moved_money;
         note_keys(solo, &stage->keyspace);
-        /* A request that does not wait for its next step shows that by answering now. */
-        if (program->is_service && !program->profile.is_rehearsed && runner_has_step(runner, 0)) {
+        if (should_hold_step(runner)) {
             runner_pass_time(runner, TRAILING_STEP_MS);
             program_step_update(stage);
         }
@@ -86,7 +108,10 @@ static void run_alone(stage *stage, solo *solo, int64_t budget, int64_t short_le
     if (request->state == REQUEST_LIVE)
         runner_fail(runner, 0,
                     MESSAGE("program_never_answered", "seconds", DECIMAL(ANSWER_SECONDS)));
-    runner_pass_time(runner, program->is_service ? IDLE_MS / 4 : 0); /* For a late release. */
+    /* For a late release, or a late write. */
+    bool may_send_more = program->is_service || (request->approved && !solo->wrote_the_balance);
+    for (int poll = 0; poll < LATE_POLLS; poll++)
+        runner_pass_time(runner, may_send_more ? LATE_POLL_MS : 0);
     keyspace_refresh(&stage->keyspace, NO_REQUEST, false, (lock_change[MAX_REQUESTS]){0});
     note_keys(solo, &stage->keyspace);
 }
@@ -101,6 +126,10 @@ static void expect_payment(stage *stage, solo *solo, int64_t short_lease_ms)
     if (runner->requests[0].trail.count == 0)
         runner_fail(runner, 0,
                     MESSAGE(program->is_service ? "program_no_redis_service" : "program_no_redis"));
+    /* Such a write is no step, so the search would never try the orders in which it comes late. */
+    if (!solo->wrote_the_balance &&
+        (balance != budget || (runner->requests[0].approved && runner->requests[0].timed_out)))
+        runner_fail(runner, 0, MESSAGE("program_unawaited_write", "key", program->key));
     if (!solo->named_the_balance)
         runner_fail(runner, 0, MESSAGE("program_other_key", "key", program->key));
     if (!runner->requests[0].approved)
