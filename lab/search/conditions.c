@@ -71,8 +71,8 @@ static bool search_stalls(condition_result *result, bool freezes, int64_t lease_
     return false;
 }
 
-/* The second time, after a failure that its replay did not confirm, it uses the replay's own lease.
- */
+/* The second time it uses a replay's longer lease. That follows a failure that its replay did not
+ * confirm, or a search that the machine was too busy for. */
 static bool search_fault(condition_result *result, bool is_second_time)
 {
     const stage *stage = result->search.stage;
@@ -140,6 +140,8 @@ static void check_fault(condition_result *result, const condition_result *normal
             result->verdict = VERDICT_SKIPPED;
             return;
         }
+        if (search->worst.severity == 0 && search->ending == SEARCH_DIVERGED)
+            continue;
         if (search->worst.severity == 0 || (normal_failed && !search->worst.needs_fault))
             break;
         if (search_confirm(search))

@@ -25,17 +25,17 @@ void options_list(const stage *stage, const search_space *space, move_counts so_
         if (actor_is_live(&stage->actors[request]))
             add(options, MOVE_KILL, request);
     }
-    /* The requests are all alike, so it is enough to let them start in the order A, B, C. */
-    for (int request = 0; request < space->requests && request <= so_far.started; request++) {
+    /* The requests are all alike, so it is enough to let them start in the order A, B, C. A stall
+     * takes real time, so it is tried only before A has paid, and the others start after it. */
+    bool awaits_stall = space->stall != STALL_NONE && so_far.stalls == 0;
+    int requests = awaits_stall ? 1 : space->requests;
+    for (int request = 0; request < requests && request <= so_far.started; request++) {
         if (stage_can_move(stage, request))
             add(options, MOVE_STEP, request);
         if (so_far.expiries < space->expiries && stage_can_expire(stage, request))
             add(options, MOVE_EXPIRE, request);
     }
-    /* A stall takes real time, so it is tried only before A has paid and anyone else has started.
-     */
-    if (space->stall != STALL_NONE && so_far.stalls == 0 && so_far.started == 1 &&
-        stage->run.paid == 0 && actor_is_live(&stage->actors[0]) &&
+    if (awaits_stall && stage->run.paid == 0 && actor_is_live(&stage->actors[0]) &&
         keyspace_has_lock(&stage->keyspace, 0))
         add(options, MOVE_OUTLAST, 0);
 }
