@@ -39,6 +39,9 @@ static void print_failure(const condition_result *result)
     const scenario *schedule = result->replay->scenario;
     if (result->repeats_normal) {
         terminal_paragraph(COLOUR_PLAIN, "%s", MESSAGE("check_same_as", "condition", "normal"));
+        terminal_paragraph(is_incomplete(result) ? COLOUR_YELLOW : COLOUR_PLAIN, "%s",
+                           is_incomplete(result) ? SEARCH_GAP(&result->search)
+                                                 : MESSAGE("check_no_other"));
         return;
     }
     timeline_print_body(result->replay);

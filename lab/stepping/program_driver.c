@@ -64,6 +64,7 @@ static void set_balance(stage *stage, int64_t balance)
 {
     runner *runner = program_driver_runner(stage);
     redis_run(runner->redis, &(operation){0}, ARGV("SET", runner->program->key, DECIMAL(balance)));
+    key_events_take(&((program_state *)stage->driver_state)->key_events, NULL, NULL);
     keyspace_refresh(&stage->keyspace, NO_REQUEST, false, (lock_change[MAX_REQUESTS]){0});
 }
 
@@ -237,6 +238,7 @@ static bool may_keep_others_out(const stage *stage)
 static bool fresh_request_gets_in(stage *stage)
 {
     runner *runner = program_driver_runner(stage);
+    program_step_check_unseen_writes(stage);
     /* A script keeps nothing in memory, so only what is in Redis can keep the next one out. */
     bool was_tried = runner->requests[FRESH_REQUEST].state != REQUEST_UNSENT;
     if (!runner->program->is_service && !was_tried && !may_keep_others_out(stage))

@@ -207,13 +207,20 @@ static void note_write(const char *key, void *context)
         seen->other |= is_named;
 }
 
+void program_step_check_unseen_writes(stage *stage)
+{
+    program_state *state = stage->driver_state;
+    writes seen = {.program = state->runner.program, .step = &(wire_command){.is_script = true}};
+    key_events_take(&state->key_events, note_write, &seen);
+    stage->run.invalid |= seen.balance && profile_of(stage)->is_rehearsed;
+}
+
 /* A script that Redis does not know is sent again, and the two are one step. */
 static writes send_step(program_state *state, int request, const wire_command *step,
                         reported_command *report)
 {
     runner *runner = &state->runner;
     const program_request *stepped = &runner->requests[request];
-    key_events_take(&state->key_events, NULL, NULL);
     bool replied = runner_release_step(runner, request);
     while (replied && stepped->reply_asks_a_retry &&
            runner_await(runner, request, PREDICTED_STEP_MS) && runner_has_step(runner, request) &&
@@ -291,6 +298,7 @@ static void take_held_step(stage *stage, int request, driver_report *report)
     wire_command step = state->runner.requests[request].link->step;
     int64_t balance_before = stage->keyspace.balance;
     text_copy(report->phase, PHASE_SIZE, phase_of(stage, request, &step));
+    program_step_check_unseen_writes(stage);
     writes wrote = send_step(state, request, &step, &report->step);
     report->took_a_step = true;
     keyspace_refresh(&stage->keyspace, request == FRESH_REQUEST ? NO_REQUEST : request, wrote.lock,

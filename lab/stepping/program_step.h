@@ -30,3 +30,5 @@ void program_step_take(stage *stage, int request, driver_report *report);
 void program_step_update(stage *stage);
 /* The node that the request runs on, started with the lease that the stage wants. */
 int program_step_prepare_node(stage *stage, int request);
+/* A run in which the balance was written between two steps is invalid: nobody can judge it. */
+void program_step_check_unseen_writes(stage *stage);
