@@ -282,6 +282,19 @@ static void walk_all_schedules(walk *walk)
     } while (backtrack(walk));
 }
 
+/* One unusual play, such as a waiter that wakes by chance, is the model for all later ones. They
+ * all differ from it, so only a walk from the beginning can be complete. */
+static void walk_again_if_diverged(walk *walk)
+{
+    search *search = walk->search;
+    search_ending before = search->ending;
+    walk_all_schedules(walk);
+    if (search->ending == SEARCH_DIVERGED && before != SEARCH_DIVERGED) {
+        search->ending = before;
+        walk_all_schedules(walk);
+    }
+}
+
 static void start_the_clock(search *search)
 {
     if (search->began_ms != 0)
@@ -305,7 +318,7 @@ void search_run(search *search, const search_space *space)
     schedule->jine = search->jine;
     for (int claims = 1; claims < space->requests && !search_has_overspent(search); claims++) {
         schedule->budget = claims * search->jine;
-        walk_all_schedules(walk);
+        walk_again_if_diverged(walk);
     }
     search->stage->history.scenario = before;
     free(walk);
