@@ -36,6 +36,12 @@ const char *address_text(char text[ADDRESS_TEXT_SIZE], const net_address *addres
     return text;
 }
 
+bool address_is_ip(const char *host)
+{
+    struct in6_addr address;
+    return inet_pton(AF_INET, host, &address) == 1 || inet_pton(AF_INET6, host, &address) == 1;
+}
+
 bool address_is_loopback(const char *host)
 {
     struct in_addr address;

@@ -17,6 +17,8 @@ bool address_parse(const char *text, int default_port, net_address *address);
 #define ADDRESS_TEXT(address) address_text((char[ADDRESS_TEXT_SIZE]){0}, address)
 const char *address_text(char text[ADDRESS_TEXT_SIZE], const net_address *address);
 
+/* Whether it is an IPv4 or IPv6 address, and so not a name. */
+bool address_is_ip(const char *host);
 bool address_is_loopback(const char *host);
 /* Whether it is 0.0.0.0 or ::, which mean every interface. */
 bool address_is_any(const char *host);

@@ -117,7 +117,7 @@ static bool log_in(connection *connection, int64_t deadline_ms)
     const redis_login *login = connection->login;
     string_list auth = login->user[0] != '\0' ? ARGV("AUTH", login->user, login->password)
                                               : ARGV("AUTH", login->password);
-    if (login->password[0] != '\0' &&
+    if (redis_login_has_credentials(login) &&
         !send_login_command(connection, auth, "refused the user or password in the URL",
                             deadline_ms))
         return false;
@@ -146,6 +146,8 @@ bool connection_ensure(connection *connection, int64_t deadline_ms)
     int64_t left_ms = deadline_ms - clock_ms();
     if (left_ms <= 0)
         return fail(connection, "cannot be reached", "timed out");
+    if (connection->login->tls.enabled)
+        return fail(connection, "cannot be reached", "TLS is not supported");
     struct timeval timeout = {left_ms / 1000, left_ms % 1000 * 1000};
     connection->context = address->port == 0
                               ? redisConnectUnixWithTimeout(address->host, timeout)

@@ -3,14 +3,14 @@
 #include "clients/redis/connection.h"
 #include "clients/redis/result.h"
 
-/* The URL's login is the master's. A Sentinel gets it only if it asks for one. */
+/* A Sentinel gets the master's login only if it asks for one, and the URL has none for it. */
 static redisReply *ask_sentinel(const redis_url *url, const net_address *sentinel,
                                 int64_t timeout_ms, char *error)
 {
     string_list question = ARGV("SENTINEL", "get-master-addr-by-name", url->master_name);
     redisReply *reply =
-        connection_ask_once(sentinel, &(redis_login){0}, question, timeout_ms, error);
-    if (redis_error_of(reply) != REDIS_NOAUTH)
+        connection_ask_once(sentinel, &url->sentinel_login, question, timeout_ms, error);
+    if (redis_error_of(reply) != REDIS_NOAUTH || redis_login_has_credentials(&url->sentinel_login))
         return reply;
     freeReplyObject(reply);
     redis_login login = url->login;

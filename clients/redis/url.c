@@ -1,29 +1,13 @@
 #include "clients/redis/url.h"
 
-#include <ctype.h>
+#include "clients/redis/url_query.h"
+
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/un.h>
 
 enum { REDIS_PORT = 6379, SENTINEL_PORT = 26379, MAX_URL_BYTES = 4096 };
-
-static bool percent_decode(const char *text, char part[URL_PART_SIZE])
-{
-    for (size_t length = 0; length < URL_PART_SIZE; length++, text++) {
-        part[length] = *text;
-        if (*text == '\0')
-            return true;
-        if (*text == '%' && isxdigit((unsigned char)text[1]) && isxdigit((unsigned char)text[2])) {
-            part[length] = (char)strtol((char[]){text[1], text[2], '\0'}, NULL, 16);
-            text += 2;
-            if (part[length] == '\0')
-                return false;
-        }
-    }
-    return false;
-}
 
 /* Takes "user:password@" or "password@" off the front. The last @ counts: passwords hold them. */
 static bool parse_login(char **text, redis_login *login, char *error)
@@ -35,7 +19,8 @@ static bool parse_login(char **text, redis_login *login, char *error)
     char *password = *text;
     const char *user = strchr(password, ':') ? strsep(&password, ":") : "";
     *text = at + 1;
-    if (!percent_decode(user, login->user) || !percent_decode(password, login->password))
+    if (!url_decode(user, login->user, sizeof login->user) ||
+        !url_decode(password, login->password, sizeof login->password))
         return FAIL(error, "the user and the password may each have 255 bytes, and no %%00");
     return true;
 }
@@ -60,7 +45,7 @@ static bool parse_hosts(char *list, redis_url *url, char *error)
 static bool parse_path(char *path, redis_url *url, char *error)
 {
     if (url->topology == URL_SENTINEL) {
-        if (path == NULL || !percent_decode(strsep(&path, "/"), url->master_name) ||
+        if (path == NULL || !url_decode(strsep(&path, "/"), url->master_name, URL_PART_SIZE) ||
             url->master_name[0] == '\0')
             return FAIL(error, "a Sentinel URL ends with the master's name, "
                                "as in redis+sentinel://127.0.0.1:26379/mymaster");
@@ -93,6 +78,35 @@ static bool skip_scheme(char **text, const char *scheme)
     return true;
 }
 
+static bool parse_scheme(char **text, redis_url *url, char *error)
+{
+    static const char *const SCHEMES[][2] = {
+        [URL_SINGLE] = {"redis://", "rediss://"},
+        [URL_SENTINEL] = {"redis+sentinel://", "rediss+sentinel://"},
+        [URL_CLUSTER] = {"redis+cluster://", "rediss+cluster://"},
+    };
+    for (size_t topology = 0; topology < COUNT(SCHEMES); topology++) {
+        url->login.tls.enabled = skip_scheme(text, SCHEMES[topology][1]);
+        if (url->login.tls.enabled || skip_scheme(text, SCHEMES[topology][0])) {
+            url->topology = topology;
+            return true;
+        }
+    }
+    return strstr(*text, "://") == NULL ||
+           FAIL(error, "a Redis URL starts with redis://, redis+sentinel://, redis+cluster:// "
+                       "or unix://. For TLS, write rediss in place of redis");
+}
+
+static void list_host_names(redis_url *url)
+{
+    char *names = url->login.tls.url_names;
+    for (const net_address *each = url->hosts; each < url->hosts + url->host_count; each++) {
+        bool fits = strlen(names) + strlen(each->host) + 1 < sizeof url->login.tls.url_names;
+        if (fits && !address_is_ip(each->host))
+            text_append(names, sizeof url->login.tls.url_names, "%s ", each->host);
+    }
+}
+
 bool redis_url_parse(const char *text, redis_url *url, char error[MESSAGE_SIZE])
 {
     char copy[MAX_URL_BYTES + 1];
@@ -104,18 +118,14 @@ bool redis_url_parse(const char *text, redis_url *url, char error[MESSAGE_SIZE])
     if (skip_scheme(&rest, "unix://"))
         return (*rest == '/' || parse_login(&rest, &url->login, error)) &&
                parse_socket(rest, url, error);
-    if (skip_scheme(&rest, "rediss://") || skip_scheme(&rest, "rediss+"))
-        return FAIL(error, "rediss:// needs TLS, which is not supported: "
-                           "use redis:// through a TLS tunnel such as stunnel");
-    if (skip_scheme(&rest, "redis+sentinel://"))
-        url->topology = URL_SENTINEL;
-    else if (skip_scheme(&rest, "redis+cluster://"))
-        url->topology = URL_CLUSTER;
-    else if (!skip_scheme(&rest, "redis://") && strstr(rest, "://") != NULL)
-        return FAIL(error, "a Redis URL starts with redis://, redis+sentinel://, "
-                           "redis+cluster:// or unix://");
-
+    if (!parse_scheme(&rest, url, error))
+        return false;
+    char *query = url_query_cut(rest);
+    if (!parse_login(&rest, &url->login, error) || !parse_hosts(strsep(&rest, "/"), url, error) ||
+        !parse_path(rest, url, error) || !url_query_parse(query, url, error))
+        return false;
     url->login.needs_master = url->topology == URL_SENTINEL;
-    return parse_login(&rest, &url->login, error) && parse_hosts(strsep(&rest, "/"), url, error) &&
-           parse_path(rest, url, error);
+    list_host_names(url);
+    url->sentinel_login.tls = url->login.tls;
+    return true;
 }

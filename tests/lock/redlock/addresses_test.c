@@ -41,7 +41,7 @@ static void a_bad_list_is_explained_without_its_password(void **state)
         {"a:1 b:2 c:3", "put a comma after URL 1"},
         {"a:1;b:2;c:3", "put a comma after URL 1"},
         {"a:1,b:2,redis://:secret@c:99999", "URL 3: a Redis URL needs HOST:PORT"},
-        {"a:1,b:2,rediss://:secret@c:3", "URL 3: rediss:// needs TLS"},
+        {"a:1,b:2,redis://:secret@c:3?ca=/dev/null", "URL 3: ca= is for TLS"},
         {"redis://:secret,more@a:1,b:2,c:3", "comma in a password as %2C"},
         {"redis://secret,more@a:1,b:2,c:3", "comma in a password as %2C"},
         {"a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p", "15 servers at most"},
