@@ -3,6 +3,7 @@
 #include "clients/redis/cluster.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { MAX_REDIRECTS = 5, MAX_PAUSE_MS = 50 };
 
@@ -79,6 +80,20 @@ static bool is_temporary(redis_error error)
            error == REDIS_ASK;
 }
 
+/* Whether a call that has just failed could succeed later, with no help from an operator. */
+static bool may_pass(topology *topology, const operation *op, const redis_call *call,
+                     redis_error error)
+{
+    if (topology_settings(topology)->url.topology == URL_SINGLE)
+        return is_temporary(error) && error != REDIS_MOVED && error != REDIS_ASK;
+    if (op->failure == FAILURE_REFUSED)
+        return is_temporary(error);
+    /* A master that has died is replaced. A URL that leads to no master stays wrong, and so does
+     * one of which Redis "refused the" password or database. */
+    return topology_route(topology, redis_call_key(call)) != NULL &&
+           strstr(op->error, " refused the ") == NULL;
+}
+
 redis_result delivery_send(topology *topology, operation *op, const redis_call *call)
 {
     const redis_settings *settings = topology_settings(topology);
@@ -86,6 +101,7 @@ redis_result delivery_send(topology *topology, operation *op, const redis_call *
         op->background ? 0 : op->step_began_ms + operation_timeout_ms(op, settings->timeout_ms);
     for (int64_t pause_ms = 1;; pause_ms = min(2 * pause_ms, MAX_PAUSE_MS)) {
         redis_result result = send_following_redirects(topology, op, call);
+        result.temporary = result.reply == NULL && may_pass(topology, op, call, result.error);
         if (result.reply != NULL || settings->url.topology == URL_SINGLE)
             return result;
         bool may_retry = op->failure == FAILURE_NOT_SENT || is_temporary(result.error);

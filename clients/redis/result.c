@@ -43,6 +43,7 @@ redis_error redis_error_of(const redisReply *reply)
         [REDIS_MOVED] = "MOVED ",       [REDIS_NOAUTH] = "NOAUTH ",
         [REDIS_NOSCRIPT] = "NOSCRIPT ", [REDIS_READONLY] = "READONLY ",
         [REDIS_TRYAGAIN] = "TRYAGAIN ", [REDIS_WRONGTYPE] = "WRONGTYPE ",
+        [REDIS_CROSSSLOT] = "CROSSSLOT ",
     };
     if (reply == NULL || reply->type != REDIS_REPLY_ERROR)
         return REDIS_NO_ERROR;

@@ -12,6 +12,7 @@ typedef enum {
     REDIS_OTHER_ERROR,
     REDIS_ASK,
     REDIS_CLUSTERDOWN,
+    REDIS_CROSSSLOT,
     REDIS_LOADING,
     REDIS_MASTERDOWN,
     REDIS_MOVED,
@@ -27,6 +28,7 @@ typedef struct {
     redisReply *reply; /* NULL after a failure. The operation then says what failed. */
     redis_error error; /* If Redis refused the call. */
     bool unconfirmed;  /* The call ran, but too few replicas said that they have it. */
+    bool temporary;    /* It failed, but a failover, a restart or a slot move may be the cause. */
 } redis_result;
 
 #define REDIS_NO_REPLY ((redis_result){0})
