@@ -169,6 +169,7 @@ static dlock_status acquire(dlock_client *client, const char *name, const dlock_
     if (status != DLOCK_OK)
         return REPORT(status, "%s", op->error);
 
+    hold->is_single_use = (options->flags & DLOCK_SINGLE_USE) != 0;
     hold->tracker->client = client;
     hold->tracker->options = *options;
     const char *problem = NULL;

@@ -64,6 +64,8 @@ typedef struct dlock_hold dlock_hold;
 typedef void dlock_lost_callback(dlock_hold *hold, void *context);
 
 #define DLOCK_FOREVER INT64_MAX
+/* For a name that is locked once, such as an order's id: the release leaves no token counter. */
+#define DLOCK_SINGLE_USE UINT64_C(1)
 
 typedef struct {
     const char *kind;   /* fenced (if NULL), watchdog, lua, redlock, zookeeper, zookeeper-fenced */
@@ -73,6 +75,7 @@ typedef struct {
     int64_t wait_ms;         /* 0: try once. DLOCK_FOREVER: block. */
     int64_t lease_ms;        /* An explicit lease, which is never renewed. */
     int64_t longest_hold_ms; /* After this long, renewal ends and the hold is lost. 0: no limit. */
+    uint64_t flags;          /* DLOCK_SINGLE_USE, or 0. */
 } dlock_options;
 
 /* On DLOCK_OK, release *hold once; otherwise it is NULL. A re-entry gives the same hold again. */

@@ -41,6 +41,7 @@ struct dlock_hold {
     bool is_renewed;
     int depth; /* How many times its owner has acquired it. */
     int64_t token;
+    bool is_single_use; /* The name will not be locked again, so the release leaves no key. */
 
     void *servers;                /* Private to its back end. */
     void *state;                  /* Private to its kind. It starts as all zeroes. */
@@ -65,6 +66,8 @@ dlock_status key_run_renewal(const dlock_hold *hold, operation *renewal, const r
 
 /* Ways to wait. Each repeats `attempt` while that returns DLOCK_BUSY and time is left. */
 
+enum { LOOK_AGAIN_MS = 1900 }; /* With its round trip, a waiter looks again within 2 s. */
+
 typedef dlock_status lock_attempt(dlock_hold *hold);
 
 /* The article's loop: three tries, 0 to 14 ms apart. */
@@ -72,5 +75,5 @@ dlock_status try_three_times(dlock_hold *hold, lock_attempt *attempt);
 dlock_status retry_until_deadline(dlock_hold *hold, lock_attempt *attempt);
 /* Sleeps until it is woken, or for `max_ms`. False if no time is left, or the wait is cancelled. */
 bool wait_a_while(dlock_hold *hold, int64_t max_ms);
-/* The same, with no limit but the deadline. */
+/* The same, for 2 s at most, because the message that would wake it may never come. */
 bool wait_until_woken(dlock_hold *hold);

@@ -75,6 +75,8 @@ bool options_read_hold(const dlock_options *given, size_t size, dlock_options *o
     if (options->wait_ms < 0)
         return FAIL(error, "wait_ms: %" PRId64 " is negative. To block, use DLOCK_FOREVER",
                     options->wait_ms);
+    if ((options->flags & ~DLOCK_SINGLE_USE) != 0)
+        return FAIL(error, "flags: one is set that libdlock %s lacks", OVERSPEND_VERSION);
     if (options->longest_hold_ms == DLOCK_FOREVER)
         options->longest_hold_ms = 0;
     return check_duration("lease_ms", options->lease_ms, error) &&
@@ -127,6 +129,8 @@ static const char *changed_option(const dlock_hold *hold, const dlock_options *o
         return "lease_ms";
     if (options->longest_hold_ms != 0 && options->longest_hold_ms != first->longest_hold_ms)
         return "longest_hold_ms";
+    if (options->flags != 0 && options->flags != first->flags)
+        return "flags";
     if (options->on_lost != NULL && options->on_lost != first->on_lost)
         return "on_lost";
     return options->on_lost != NULL && options->context != first->context ? "context" : NULL;

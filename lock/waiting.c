@@ -10,7 +10,7 @@ bool wait_a_while(dlock_hold *hold, int64_t max_ms)
 
 bool wait_until_woken(dlock_hold *hold)
 {
-    return wait_a_while(hold, NEVER);
+    return wait_a_while(hold, LOOK_AGAIN_MS);
 }
 
 dlock_status try_three_times(dlock_hold *hold, lock_attempt *attempt)

@@ -114,7 +114,7 @@ static outcome lead(batch_member *leader)
     wait_queue_take(&leader->waiter, add_if_room, &batch);
     if (locked == OUTCOME_OK) {
         pay(&batch);
-        claim_release_lock(leader->claim);
+        claim_release_lock(leader->claim, leader->outcome);
     } else {
         fail_all(&batch, locked);
     }

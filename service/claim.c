@@ -14,8 +14,10 @@ outcome claim_acquire_lock(claim *claim)
     return status == DLOCK_BUSY ? OUTCOME_BUSY : OUTCOME_UNAVAILABLE;
 }
 
-void claim_release_lock(claim *claim)
+void claim_release_lock(claim *claim, outcome outcome)
 {
+    /* Anyone can make up account codes, so a claim on one must leave no key behind. */
+    claim->hold->is_single_use = outcome == OUTCOME_NO_BUDGET;
     hold_release(claim->hold, &claim->op);
     claim->hold = NULL;
 }

@@ -46,7 +46,7 @@ typedef struct variant {
 
 /* Takes the variant's lock on the account, and sets claim->hold. It waits until the deadline. */
 outcome claim_acquire_lock(claim *claim);
-void claim_release_lock(claim *claim);
+void claim_release_lock(claim *claim, outcome outcome);
 
 /* Of a claim that has been paid. */
 approval claim_approval(const claim *claim);

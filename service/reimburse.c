@@ -38,6 +38,6 @@ outcome reimburse(claim *claim)
     outcome paid = pay(claim, claim->variant->debit);
 
     /* If the release fails, the outcome stays the same: the payment is decided by now. */
-    claim_release_lock(claim);
+    claim_release_lock(claim, paid);
     return paid;
 }

@@ -94,6 +94,12 @@ redis_says() {
     reply=$(redis "${@:2}")
     same "${reply//$'\n'/ }" "$1"
 }
+# count_tokens KMCODE: sets its token counter ahead of the clock, so that each holder adds just 1.
+TOKEN_BASE=8000000000000000
+count_tokens() { redis set "redisson_lock_token:{lock:$1}" "$TOKEN_BASE" >/dev/null; }
+# tokens_drawn KMCODE COUNT: since count_tokens.
+tokens_drawn() { redis_says $((TOKEN_BASE + $2)) get "redisson_lock_token:{lock:$1}"; }
+
 redis_write_count() { redis info persistence | sed -n 's/^rdb_changes_since_last_save://p'; }
 
 start_monitor() {

@@ -1,6 +1,7 @@
 #include "clients/redis/delivery.h"
 
 #include "clients/redis/cluster.h"
+#include "clients/redis/refusal.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -23,9 +24,11 @@ static redis_result send_once(const attempt *attempt, operation *op, const redis
     redis_result result = redis_server_exchange(attempt->server, op, &packet, call->confirm);
     free(packet.bytes);
     result.error = redis_error_of(result.reply);
-    if (result.error != REDIS_NO_ERROR)
+    if (result.error != REDIS_NO_ERROR) {
         OPERATION_FAIL(op, FAILURE_REFUSED, "Redis at %s refused: %s",
                        ADDRESS_TEXT(&attempt->server->address), result.reply->str);
+        refusal_name_what_is_missing(call, result.reply->str, op->error);
+    }
     return result;
 }
 

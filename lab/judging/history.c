@@ -3,11 +3,12 @@
 #include "lab/processes/harness.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistr.h>
 #include <uuid/uuid.h>
 
-enum { MIN_RANDOM_ID_LENGTH = 20 };
+enum { MIN_RANDOM_ID_LENGTH = 20, CLOCK_TOKEN_DIGITS = 16 };
 
 void history_reset(history *history)
 {
@@ -89,12 +90,29 @@ void history_shorten_command(const history *history, const char *command, int re
     }
 }
 
+/* A token that comes from the clock is too long to compare at a glance. It is shown as its rank
+ * among the tokens so far: 1, 2, 3. */
+static void shorten_token(const history *history, history_event *event)
+{
+    static const char GRANTED[] = "granted ";
+    char *digits = event->reply + strlen(GRANTED);
+    if (strncmp(event->reply, GRANTED, strlen(GRANTED)) != 0 ||
+        strspn(digits, "0123456789") != CLOCK_TOKEN_DIGITS)
+        return;
+    event->token = strtoll(digits, NULL, 10);
+    int rank = 1;
+    for (int i = 0; i < history->count; i++)
+        rank += history->events[i].token > 0 && history->events[i].token < event->token;
+    text_copy(digits, CLOCK_TOKEN_DIGITS, DECIMAL(rank));
+}
+
 void history_set_command(const history *history, history_event *event, const char *command,
                          const char *reply)
 {
     text_append(event->command, sizeof event->command, "%s", command);
     history_shorten_command(history, command, event->request, event->text);
     history_shorten_command(history, reply, event->request, event->reply);
+    shorten_token(history, event);
     /* Keep only the first word of two long replies: a transaction's, because only its first command
      * is shown, and "replayed", which is followed by the stored approval. */
     bool transaction = strncmp(command, "MULTI", strlen("MULTI")) == 0 && event->reply[0] != '(';

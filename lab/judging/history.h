@@ -36,6 +36,7 @@ typedef struct {
     char phase[PHASE_SIZE];
     char command[MESSAGE_SIZE]; /* In full. */
     char reply[SHORT_TEXT_SIZE];
+    int64_t token;             /* That it was granted, if `reply` shows only its rank. */
     bool uses_lock, uses_data; /* It may have read the lock's keys, or any others. */
     bool changed_lock, changed_data;
     bool kept_out; /* It found the lock taken. */

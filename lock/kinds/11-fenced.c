@@ -10,7 +10,7 @@
 
 extern const redis_script script_hash_acquire;
 
-/* As it grants the lock, the script adds 1 to the counter. That becomes hold->token. */
+/* As it grants the lock, the script raises the counter. That becomes hold->token. */
 static dlock_status fenced_try(dlock_hold *hold)
 {
     return redisson_try(hold, &script_hash_acquire, KEYS(hold->name, TOKEN_COUNTER(hold)),
@@ -22,11 +22,18 @@ static dlock_status fenced_acquire(dlock_hold *hold)
     return redisson_retry_when_released(hold, fenced_try);
 }
 
+static dlock_status fenced_release(dlock_hold *hold)
+{
+    if (hold->is_single_use)
+        redisson_delete_own_counter(hold);
+    return watchdog_release(hold);
+}
+
 const dlock_kind dlock_fenced = {
     .name = "fenced",
     .lease_ms = 30000,
     .acquire = fenced_acquire,
-    .release = watchdog_release,
+    .release = fenced_release,
     .renew = watchdog_renew,
     .count_reentries = redisson_count_reentries,
     .state_size = sizeof(redisson_state),

@@ -19,8 +19,8 @@ dlock_status key_get(dlock_hold *hold, char *value, size_t size)
 
 static dlock_status set(dlock_hold *hold, string_list command)
 {
-    redis_result result =
-        redis_backend_send(hold, hold->op, &(redis_call){.command = command, .confirm = true});
+    redis_result result = redis_backend_acquire(
+        hold, &(redis_call){.command = command, .confirm = true}, NEVER_TWICE);
     if (result.reply == NULL)
         return DLOCK_UNAVAILABLE;
     bool was_set = result.reply->type != REDIS_REPLY_NIL;
@@ -53,6 +53,10 @@ static dlock_status run_as_owner(const dlock_hold *hold, operation *op, const re
     redis_call call = {
         .script = script, .keys = KEYS(hold->name), .arguments = arguments, .confirm = confirm};
     redis_result result = redis_backend_send(hold, op, &call);
+    if (result.error == REDIS_WRONGTYPE) {
+        op->failure = FAILURE_NONE;
+        return DLOCK_LOST;
+    }
     if (result.reply == NULL)
         return DLOCK_UNAVAILABLE;
     bool is_ours = result.reply->integer == 1;

@@ -2,7 +2,7 @@
 #include "lock/redis/backend.h"
 #include "lock/redisson/redisson.h"
 
-extern const redis_script script_hash_set_depth;
+extern const redis_script script_hash_set_depth, script_delete_if_mine;
 
 /* How often to look at a lock that has no lease, or is of a kind that announces no release. */
 enum { POLL_MS = 50 };
@@ -21,7 +21,7 @@ const char *redisson_publish_command(const dlock_hold *hold)
     return redis_publish_command(backend->client);
 }
 
-/* The reply is {'taken', milliseconds left, holder}, or {'taken'} for a key of another type. */
+/* The reply is {'taken', milliseconds left, holder}. A key of another type has no holder. */
 static void remember_holder(dlock_hold *hold, const redisReply *reply)
 {
     redisson_state *state = hold->state;
@@ -33,19 +33,38 @@ static void remember_holder(dlock_hold *hold, const redisReply *reply)
         has_holder && strncmp(reply->element[2]->str, hold->owner, UUID_STR_LEN) == 0;
 }
 
+/* The reply is {'granted', token, 'new'}. The last two are there only if they apply. */
+static void remember_token(dlock_hold *hold, const redisReply *reply)
+{
+    redisson_state *state = hold->state;
+    hold->token = reply->elements > 1 ? reply->element[1]->integer : 0;
+    state->created_counter = reply->elements > 2;
+}
+
+static dlock_status refuse_name(dlock_hold *hold)
+{
+    EXPLAIN(hold->op->error,
+            "name: on a Cluster, its braces put the token counter in another slot than the lock. "
+            "Use no braces, or a hash tag such as {orders}:17, in place of %s",
+            hold->name);
+    return DLOCK_INVALID;
+}
+
 dlock_status redisson_try(dlock_hold *hold, const redis_script *script, string_list keys,
                           string_list arguments)
 {
     redis_call call = {.script = script, .keys = keys, .arguments = arguments, .confirm = true};
-    redis_result result = redis_backend_send(hold, hold->op, &call);
+    redis_result result = redis_backend_acquire(hold, &call, HARMLESS_TWICE);
     const redisReply *reply = result.reply;
+    if (result.error == REDIS_CROSSSLOT)
+        return refuse_name(hold);
     if (reply == NULL)
         return DLOCK_UNAVAILABLE;
     bool granted = strcmp(reply->element[0]->str, "granted") == 0;
     if (!granted)
         remember_holder(hold, reply);
-    else if (reply->elements > 1)
-        hold->token = reply->element[1]->integer;
+    else
+        remember_token(hold, reply);
     redis_result_free(&result);
     return granted ? redis_backend_check_confirmed(hold->op, &result) : DLOCK_BUSY;
 }
@@ -53,4 +72,17 @@ dlock_status redisson_try(dlock_hold *hold, const redis_script *script, string_l
 dlock_status redisson_count_reentries(dlock_hold *hold)
 {
     return key_run_script(hold, &script_hash_set_depth, ARGV(hold->owner, DECIMAL(hold->depth)));
+}
+
+/* A counter that was there before, or that has moved on since, is one that others count on. */
+void redisson_delete_own_counter(dlock_hold *hold)
+{
+    const redisson_state *state = hold->state;
+    if (!state->created_counter)
+        return;
+    redis_call call = {.script = &script_delete_if_mine,
+                       .keys = KEYS(TOKEN_COUNTER(hold)),
+                       .arguments = ARGV(DECIMAL(hold->token))};
+    redis_result result = redis_backend_send(hold, hold->op, &call);
+    redis_result_free(&result);
 }

@@ -4,10 +4,11 @@
 
 #include "lock/kind.h"
 
-/* The hold->state of those kinds: what the latest failed try learnt. */
+/* The hold->state of those kinds: what the latest try learnt. */
 typedef struct {
     int64_t retry_in_ms;       /* When the holder's lease ends, if it is not renewed. */
     bool held_by_this_process; /* The holder is another thread of this client. */
+    bool created_counter;      /* The lock was granted, and had no token counter before. */
 } redisson_state;
 
 /* Runs an acquire script, and keeps the token if it answers with one. DLOCK_BUSY for "taken". */
@@ -18,6 +19,8 @@ dlock_status redisson_try(dlock_hold *hold, const redis_script *script, string_l
 dlock_status redisson_retry_when_released(dlock_hold *hold, lock_attempt *attempt);
 /* Stores hold->depth, which is Redisson's count of re-entries. */
 dlock_status redisson_count_reentries(dlock_hold *hold);
+/* Deletes the token counter, if this hold is the only one that has ever used it. */
+void redisson_delete_own_counter(dlock_hold *hold);
 
 /* Names that belong to a lock. Each lives until the end of the enclosing block. */
 #define RELEASE_CHANNEL(hold) REDISSON_NAME("redisson_lock__channel", (hold)->name)

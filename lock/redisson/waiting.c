@@ -65,8 +65,9 @@ static dlock_status wait_for_release(dlock_hold *hold, lock_attempt *attempt,
     dlock_status status = DLOCK_BUSY;
     while (status == DLOCK_BUSY && operation_time_left_ms(hold->op) > 0) {
         bool subscribed = redis_subscribe(backend->client, channel, &subscription);
-        /* An expiry publishes nothing, so the wait also ends with the holder's lease. */
-        if (!wait_a_while(hold, min(state->retry_in_ms, subscribed ? NEVER : POLL_MS)))
+        /* An expiry publishes nothing, so the wait also ends with the holder's lease. Nor does a
+         * holder that may not PUBLISH, so the wait is never long. */
+        if (!wait_a_while(hold, min(state->retry_in_ms, subscribed ? LOOK_AGAIN_MS : POLL_MS)))
             break;
         if (gives_way && state->held_by_this_process)
             give_way(hold);

@@ -1,6 +1,7 @@
 #include "lock/redlock/quorum.h"
 
 #include "clients/redis/connection.h"
+#include "clients/redis/result.h"
 #include "common/collections.h"
 #include "common/thread.h"
 #include "lock/backend.h"
@@ -96,8 +97,8 @@ static voter_answer answer_of_reply(const redisReply *reply)
 {
     if (reply == NULL)
         return VOTER_DOWN;
-    if (reply->type == REDIS_REPLY_ERROR)
-        return VOTER_ERROR;
+    if (reply->type == REDIS_REPLY_ERROR) /* A key of another type is someone else's lock. */
+        return redis_error_of(reply) == REDIS_WRONGTYPE ? VOTER_NO : VOTER_ERROR;
     bool yes = reply->type == REDIS_REPLY_STATUS ||
                (reply->type == REDIS_REPLY_INTEGER && reply->integer == 1);
     return yes ? VOTER_YES : VOTER_NO;

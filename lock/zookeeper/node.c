@@ -1,6 +1,7 @@
 #include "lock/zookeeper/node.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 static const char MARK[] = "lock-";
 
@@ -43,6 +44,27 @@ static int find(zk_context *context, queue_node *node)
     return node->name[0] != '\0' ? ZOK : ZNONODE;
 }
 
+/* A folder's sequence stops at 2^31 - 1. From then on the server gives every node that number, or a
+ * negative one, so the numbers no longer say who came first. */
+static bool sequence_has_run_out(const queue_node *node)
+{
+    long long sequence = strtoll(node->name + strlen(node->prefix), NULL, 10);
+    return sequence < 0 || sequence >= INT32_MAX;
+}
+
+/* Deletes the node and then its folder, because a new folder counts from 0.
+ * ZNOTEMPTY while earlier nodes still hold the lock or wait for it. */
+static int restart_sequence(zk_context *context, queue_node *node)
+{
+    int code = zk_call(context, ZK_DELETE, ZK_PATH(node->folder, node->name)).code;
+    if (code != ZOK && code != ZNONODE)
+        return code;
+    node->name[0] = '\0';
+    node->session = 0;
+    code = zk_call(context, ZK_DELETE, node->folder).code;
+    return code == ZNONODE ? ZOK : code;
+}
+
 /* If it returns ZOK and the name is still empty, try again. */
 static int try_to_create(zk_context *context, queue_node *node)
 {
@@ -61,6 +83,8 @@ static int try_to_create(zk_context *context, queue_node *node)
         result = zk_call(context, ZK_STAT, ZK_PATH(node->folder, node->name));
     if (result.code != ZOK)
         node->name[0] = '\0';
+    else if (sequence_has_run_out(node))
+        return restart_sequence(context, node);
     node->czxid = result.reply.czxid;
     return result.code == ZNONODE ? ZOK : result.code;
 }
@@ -70,8 +94,9 @@ int queue_node_create(zk_context *context, queue_node *node)
     int code = ZOK;
     while (code == ZOK && node->name[0] == '\0') {
         code = clock_ms() < context->deadline_ms ? try_to_create(context, node) : ZOPERATIONTIMEOUT;
-        if (code ==
-            ZSESSIONEXPIRED) { /* It has no place in the queue yet, so use the next session. */
+        if (code == ZSESSIONEXPIRED) {
+            /* It has no place in the queue yet, so use the next session. */
+            node->name[0] = '\0';
             node->session = context->session = 0;
             code = ZOK;
         }

@@ -17,7 +17,8 @@ void queue_node_init(queue_node *node, const char *lock_name);
 
 /* These return ZooKeeper's code. */
 
-/* Creates it exactly once, and its folder if that is missing. */
+/* Creates it exactly once, and its folder if that is missing. ZNOTEMPTY, with no node, if the
+ * folder's sequence has run out: try again when the queue has emptied. */
 int queue_node_create(zk_context *context, queue_node *node);
 /* Deletes it, even if its create got no answer and its name is not known. */
 int queue_node_remove(zk_context *context, queue_node *node);

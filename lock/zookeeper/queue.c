@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { STEP_SIZE = 200 };
+enum { STEP_SIZE = 200, MAX_REJOIN_PAUSE_MS = 500 };
 
 /* One step to the observer. It may take several calls, which share one deadline. */
 typedef struct {
@@ -50,23 +50,38 @@ static dlock_status step_end(zk_step *step, int code, const char *reply)
 
 /* Waiting */
 
-dlock_status queue_join(dlock_hold *hold)
+/* DLOCK_BUSY if the queue must empty before anyone can join it. */
+static dlock_status create_node(dlock_hold *hold)
 {
     queue_state *state = hold->state;
     queue_node *node = &state->node;
-    queue_node_init(node, hold->name);
+    zk_step step;
+    if (!step_begin(&step, hold, hold->op, "create", ZK_PATH(node->folder, node->prefix)))
+        return DLOCK_UNAVAILABLE;
+    int code = queue_node_create(&step.calls, node);
+    if (code == ZNOTEMPTY) {
+        step_end(&step, ZOK, "the sequence has run out");
+        return DLOCK_BUSY;
+    }
+    state->call_failed = code != ZOK;
+    return step_end(&step, code, code == ZOK ? node->name + strlen(node->prefix) : "");
+}
+
+dlock_status queue_join(dlock_hold *hold)
+{
+    queue_state *state = hold->state;
+    queue_node_init(&state->node, hold->name);
     state->ahead.wakeup = &hold->op->wakeup;
     state->removal = node_removal_new(hold->servers);
     if (state->removal == NULL) {
         OPERATION_FAIL(hold->op, FAILURE_NOT_SENT, "out of memory");
         return DLOCK_UNAVAILABLE;
     }
-    zk_step step;
-    if (!step_begin(&step, hold, hold->op, "create", ZK_PATH(node->folder, node->prefix)))
-        return DLOCK_UNAVAILABLE;
-    int code = queue_node_create(&step.calls, node);
-    state->call_failed = code != ZOK;
-    return step_end(&step, code, code == ZOK ? node->name + strlen(node->prefix) : "");
+    /* The pauses are random, so that the contenders leave the folder empty for a moment. */
+    dlock_status status = create_node(hold);
+    while (status == DLOCK_BUSY && wait_a_while(hold, random_below(MAX_REJOIN_PAUSE_MS)))
+        status = create_node(hold);
+    return status;
 }
 
 static dlock_status report_node_gone(dlock_hold *hold)

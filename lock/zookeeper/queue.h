@@ -16,7 +16,8 @@ typedef struct {
     node_removal *removal; /* NULL once the node has been given up. */
 } queue_state;
 
-/* Creates the hold's node at the end of the queue. Whatever it returns, end with queue_finish. */
+/* Creates the hold's node at the end of the queue. Whatever it returns, end with queue_finish.
+ * Once in 2^31 nodes it must first wait for the queue to empty, and can be DLOCK_BUSY. */
 dlock_status queue_join(dlock_hold *hold);
 /* DLOCK_OK: the node is first. DLOCK_BUSY: another is ahead. DLOCK_UNAVAILABLE: it has gone. */
 dlock_status queue_check_first(dlock_hold *hold);

@@ -28,6 +28,7 @@ refuses_connections() {
 }
 
 @test "SIGTERM: new work is refused, a running claim is paid, and its lock is released" {
+    count_tokens 7310
     start_node --lease-ms 600000 --redis-timeout-ms 60000
     redis client pause 60000 write
     send_claim a fenced
@@ -38,7 +39,7 @@ refuses_connections() {
     await_claim a
     answered 200 approved '"balance":855'
     await_process "$NODE_PID"
-    redis_says 1 get 'redisson_lock_token:{lock:7310}'
+    tokens_drawn 7310 1
     redis_says 0 exists lock:7310
 }
 

@@ -42,7 +42,7 @@ static void check_each_kind_excludes(dlock_client *client)
         dlock_hold *hold = acquire(client, kinds[i], options), *second;
         CHECK(dlock_hold_check(hold) == DLOCK_OK);
         CHECK(dlock_hold_remaining_ms(hold) > 60000); /* The client's lease, not the kind's. */
-        CHECK(dlock_hold_token(hold) == (strcmp(kinds[i], "fenced") == 0 ? 1 : 0));
+        CHECK((dlock_hold_token(hold) > 0) == (strcmp(kinds[i], "fenced") == 0));
         options.wait_ms = 1;
         CHECK(dlock_hold_acquire(client, kinds[i], &options, &second) == DLOCK_BUSY);
         CHECK(second == NULL);
@@ -56,7 +56,7 @@ static void check_reentry(dlock_client *client)
     CHECK(dlock_owner_open(client, &owner) == DLOCK_OK);
     dlock_options options = {.owner = owner, .lease_ms = 50000};
     dlock_hold *hold = acquire(client, "fenced", options);
-    CHECK(dlock_hold_token(hold) == 2);
+    CHECK(dlock_hold_token(hold) > 1);
     CHECK(dlock_hold_remaining_ms(hold) <= 50000);
     CHECK(acquire(client, "fenced", options) == hold);
     CHECK(dlock_owner_close(owner) == DLOCK_INVALID);

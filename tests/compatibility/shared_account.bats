@@ -43,6 +43,7 @@ old_reads() { old_debit_script "$1" fenced_read "$OLD_OWNER" fenced "$2" "$LEASE
 old_writes() { old_debit_script "$1" fenced_write "$OLD_OWNER" "$2" old-1 100 fenced old-node; }
 old_pays_atomically() { old_debit_script "$1" atomic_debit old-2 100 atomic old-node; }
 
+next_token() { echo $(($(redis get 'redisson_lock_token:{lock:6602}') + 1)); }
 end_lease() { redis_says 1 del lock:6602; }
 
 # totals_are BALANCE PAID PAYMENTS
@@ -63,8 +64,9 @@ totals_are() {
     old_pays_atomically 'ok 200'
     claim batched 6602 100
     answered 200 approved '"balance":100'
-    old_acquires 'granted 4'
-    old_reads 'ok 100' 4
+    token=$(next_token)
+    old_acquires "granted $token"
+    old_reads 'ok 100' "$token"
     old_writes 'ok 0' 100
     old_releases 1
     claim atomic 6602 100
@@ -116,23 +118,24 @@ totals_are() {
         old_reads lock_lost "$token"
         finish_claim "$variant"
         answered 200 approved
-        balance=$((balance - 100)) token=$((token + 2))
+        balance=$((balance - 100)) token=$(next_token)
     done
     totals_are 300 200 2
 }
 
 @test "today's stale holder cannot write once the released holder has read" {
-    balance=500 token=2
+    balance=500
     for variant in fenced batched; do
         park_claim write "$variant" "$variant" 6602 100
         end_lease
+        token=$(next_token)
         old_acquires "granted $token"
         old_reads "ok $balance" "$token"
         finish_claim "$variant"
         answered 409 lock_lost
         old_writes "ok $((balance - 100))" "$balance"
         old_releases 1
-        balance=$((balance - 100)) token=$((token + 2))
+        balance=$((balance - 100))
     done
     totals_are 300 200 2
 }
@@ -143,8 +146,9 @@ totals_are() {
     finish_claim new
     answered 409 lock_lost
 
-    old_acquires 'granted 2'
-    old_reads 'ok 400' 2
+    token=$(next_token)
+    old_acquires "granted $token"
+    old_reads 'ok 400' "$token"
     claim atomic 6602 100
     old_writes lock_lost 400
     totals_are 300 200 2

@@ -59,7 +59,9 @@ json_values() { jq --compact-output 'tostream | select(length == 2)'; }
     json_is '[.balance, .granted, .paid, .overspent, .lost]' '[4300,5000,700,0,0]'
     http GET /budgets/6602/ledger
     json_is '[.payments[].jine]' '[10,20,30,100,200,300,10,10,10,10]'
-    redis_says $((token + 2)) hget 'budget:{6602}' token:fenced
+    latest=$(redis get 'redisson_lock_token:{lock:6602}')
+    ((latest >= token + 2))
+    redis_says "$latest" hget 'budget:{6602}' token:fenced
 }
 
 @test "a lock that the release holds keeps claims out until it ends" {

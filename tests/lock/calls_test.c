@@ -6,10 +6,12 @@
 static void no_options_mean_one_try_at_a_fenced_lock(void **state)
 {
     (void)state;
-    for (int token = 1; token <= 2; token++) {
+    int64_t token = 0;
+    for (int round = 0; round < 2; round++) {
         dlock_hold *hold = NULL;
         assert_int_equal(dlock_hold_acquire(door_client, "door", NULL, &hold), DLOCK_OK);
-        assert_int_equal(dlock_hold_token(hold), token);
+        assert_true(dlock_hold_token(hold) > token);
+        token = dlock_hold_token(hold);
         assert_int_equal(dlock_hold_check(hold), DLOCK_OK);
         assert_in_range(dlock_hold_remaining_ms(hold), 1, ENDLESS_MS);
         dlock_hold *second = hold;

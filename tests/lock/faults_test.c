@@ -23,7 +23,7 @@ static void an_acquire_that_timed_out_but_ran_is_cleaned_up_and_not_counted(void
     assert_fails(door_try(options), DLOCK_UNAVAILABLE, "timed out");
 
     dlock_hold *hold = door_hold(options);
-    assert_int_equal(dlock_hold_token(hold), 2);
+    assert_int_equal(redis_calls_of("incr"), 2);
     assert_string_equal(ASK("HVALS", "door"), "1");
     assert_int_equal(dlock_hold_release(hold), DLOCK_OK);
     assert_false(door_key_exists());
@@ -40,7 +40,7 @@ static void an_acquire_that_arrives_after_its_clean_up_expires_unrenewed(void **
     proxy_resume(door_proxy);
     assert_eventually(redis_calls_of("hset") == 1);
     assert_eventually(!door_key_exists());
-    assert_int_equal(redis_calls_of("pexpire"), 1);
+    assert_int_equal(redis_calls_of("pexpire"), 2); /* Both are the acquire's. */
 }
 
 static void after_a_lost_release_the_same_thread_and_owner_do_not_reenter(void **state)

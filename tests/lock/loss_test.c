@@ -29,7 +29,7 @@ static void an_explicit_lease_is_not_renewed_and_its_end_is_told(void **state)
     assert_eventually(!door_key_exists());
     assert_lost_once(hold, "door was lost: its lease ran out");
     assert_true(clock_ms() >= asked_at_ms + BRIEF_MS);
-    assert_int_equal(redis_calls_of("pexpire"), 1);
+    assert_int_equal(redis_calls_of("pexpire"), 2); /* Both are the acquire's. */
 }
 
 static void a_renewal_that_finds_another_holder_is_told(void **state)

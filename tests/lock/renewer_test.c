@@ -80,7 +80,7 @@ static void an_acquire_that_timed_out_but_ran_is_cleaned_up(void **state)
                                   &test_op, &hold),
                      DLOCK_UNAVAILABLE);
     process_thaw(&test_redis);
-    assert_eventually(strcmp(ASK("GET", "redisson_lock_token:{door}"), "1") == 0);
+    assert_eventually(strcmp(ASK("EXISTS", "redisson_lock_token:{door}"), "1") == 0);
     assert_eventually(door_is_free());
 }
 

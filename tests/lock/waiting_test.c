@@ -37,7 +37,7 @@ static long wake_ups(const door_waiter *waiter)
 /* The holder has tried once, and the waiter before and after it subscribed. */
 static void await_sleeping_waiter(void)
 {
-    assert_eventually(door_has_subscriber() && redis_calls_of("hkeys") >= 3);
+    assert_eventually(door_has_subscriber() && redis_calls_of("pttl") >= 3);
 }
 
 static bool is_still_for_a_while(const door_waiter *waiter)
@@ -48,7 +48,7 @@ static bool is_still_for_a_while(const door_waiter *waiter)
     return wake_ups(waiter) == wake_ups_before && redis_calls_of("evalsha") == tries_before;
 }
 
-static void a_waiter_neither_wakes_nor_asks_until_the_release(void **state)
+static void a_waiter_neither_wakes_nor_asks_between_its_looks(void **state)
 {
     (void)state;
     dlock_hold *hold = door_hold((dlock_options){0});
@@ -98,7 +98,7 @@ static void a_waiter_that_may_not_subscribe_keeps_looking(void **state)
     dlock_hold *hold = door_hold((dlock_options){0});
     door_waiter waiter;
     door_waiter_start(&waiter);
-    assert_eventually(redis_calls_of("hkeys") >= 5);
+    assert_eventually(redis_calls_of("pttl") >= 5);
     assert_false(door_has_subscriber());
     assert_int_equal(dlock_hold_release(hold), DLOCK_OK);
     door_waiter_finish(&waiter);
@@ -147,7 +147,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         test_with_door(a_try_asks_once_and_a_timed_wait_lasts_its_time),
-        test_with_door(a_waiter_neither_wakes_nor_asks_until_the_release),
+        test_with_door(a_waiter_neither_wakes_nor_asks_between_its_looks),
         test_with_door(a_release_while_the_waiter_subscribes_is_not_missed),
         test_with_door(a_release_while_the_subscription_is_broken_is_not_missed),
         test_with_door(a_waiter_that_may_not_subscribe_keeps_looking),

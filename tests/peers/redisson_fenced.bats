@@ -23,10 +23,10 @@ our_token() { redis hget 'budget:{7310}' token:fenced; }
         answered 200 approved
         tokens+=("$(our_token)")
     done
-    same "${tokens[*]}" "$(seq -s ' ' "${tokens[0]}" $((tokens[0] + 5)))"
+    printf '%s\n' "${tokens[@]}" | sort --check --numeric-sort --unique
 }
 
-@test "Redisson's fenced lock keeps ours waiting, and hands it the next token" {
+@test "Redisson's fenced lock keeps ours waiting, and ours gets a higher token" {
     start_patient_node
     holder try held
     theirs=$TOKEN
@@ -36,7 +36,7 @@ our_token() { redis hget 'budget:{7310}' token:fenced; }
     holder unlock released
     await_claim ours
     answered 200 approved
-    same "$(our_token)" $((theirs + 1))
+    (($(our_token) > theirs))
 }
 
 @test "our fenced lock keeps Redisson's waiting, and hands it the next token" {

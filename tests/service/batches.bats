@@ -26,6 +26,7 @@ ends() { finish_claim "$1" && answered "${@:2}"; }
 write_count() { http GET /lab/traces/a && jq '[.events[] | select(.phase == "write")] | length' <<<"$BODY"; }
 
 @test "one write pays the queue in order, and each claim keeps its reply and its entry" {
+    count_tokens 6602
     lead 100
     queue b 50
     queue c 50
@@ -37,7 +38,7 @@ write_count() { http GET /lab/traces/a && jq '[.events[] | select(.phase == "wri
     local id
     id=$(jq -r .id <<<"$BODY")
     same "$(write_count)" 1
-    redis_says 1 get 'redisson_lock_token:{lock:6602}'
+    tokens_drawn 6602 1
     http GET /budgets/6602/ledger
     json_is '[.payments[] | [.jine, .balance]]' '[[10,90],[50,40],[40,0]]'
     json_is '.payments[2].id' "$id"
@@ -100,6 +101,7 @@ write_count() { http GET /lab/traces/a && jq '[.events[] | select(.phase == "wri
 }
 
 @test "a batch ends at its limit of work, and the rest of the queue gets a leader" {
+    count_tokens 6602
     lead 100
     queue b 1 --header 'Lab-Work-Ms: 50'
     queue c 1
@@ -107,7 +109,7 @@ write_count() { http GET /lab/traces/a && jq '[.events[] | select(.phase == "wri
     redis_says 89 get 6602
     ends b 200 approved
     ends c 200 approved '"balance":88'
-    redis_says 2 get 'redisson_lock_token:{lock:6602}'
+    tokens_drawn 6602 2
 }
 
 @test "a stalled Redis is unavailable to a whole queue, and not busy" {

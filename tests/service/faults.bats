@@ -162,6 +162,7 @@ keeps_secret() { [[ $1 != *hunter2* ]] || fail "the password shows: $1"; }
 }
 
 @test "Redis stalled before the write: unavailable, and the lock it grants late is freed" {
+    count_tokens 7310
     start_node --redis-timeout-ms 400 --lease-ms 600000
     claim_is_approved fenced
     kill -STOP "$REDIS_PID"
@@ -169,7 +170,7 @@ keeps_secret() { [[ $1 != *hunter2* ]] || fail "the password shows: $1"; }
     answered 503 unavailable 'timed out'
     alive_but_not_ready 'timed out'
     kill -CONT "$REDIS_PID"
-    eventually redis_says 2 get 'redisson_lock_token:{lock:7310}'
+    eventually tokens_drawn 7310 2
     eventually redis_says 0 exists lock:7310
     payments_are 1
     claim_is_approved fenced

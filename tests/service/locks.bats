@@ -97,6 +97,7 @@ lease_is_at_most() { between "$(redis pttl lock:7310)" 1 "$1"; }
 }
 
 @test "fenced: a stale holder cannot write once the next has read" {
+    count_tokens 7310
     start_node --lab
     park_claim write a fenced 7310 600
     redis del lock:7310
@@ -105,7 +106,7 @@ lease_is_at_most() { between "$(redis pttl lock:7310)" 1 "$1"; }
     answered 409 lock_lost
     finish_claim b
     answered 200 approved '"balance":400'
-    redis_says 2 get 'redisson_lock_token:{lock:7310}'
+    tokens_drawn 7310 2
 }
 
 @test "fenced: a stale holder cannot read after the next, nor spoil its write" {
@@ -170,6 +171,7 @@ lease_is_at_most() { between "$(redis pttl lock:7310)" 1 "$1"; }
 }
 
 @test "a process that has just had the lock lets another waiting process go first, once" {
+    count_tokens 7310
     start_node --lab
     redis hset lock:7310 other 1
     park_claim acquire b fenced 7310 1
@@ -189,5 +191,5 @@ lease_is_at_most() { between "$(redis pttl lock:7310)" 1 "$1"; }
     json_is '.events[-1].step' 'let another process go first'
     redis_says 0 exists lock:7310
     step c
-    json_is '.events[-1].reply' 'granted 2'
+    json_is '.events[-1].reply' "granted $((TOKEN_BASE + 2))"
 }
