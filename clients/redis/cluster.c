@@ -1,7 +1,5 @@
 #include "clients/redis/cluster.h"
 
-#include "clients/redis/connection.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -67,19 +65,19 @@ static void read_entry(const redisReply *entry, const net_address *from,
     }
 }
 
-bool cluster_ask_slots(const redis_url *url, const net_address *node, int64_t timeout_ms,
+bool cluster_ask_slots(connection *node, int64_t timeout_ms,
                        void (*found)(const cluster_range *range, void *context), void *context,
                        char error[MESSAGE_SIZE])
 {
-    redisReply *entries =
-        connection_ask_once(node, &url->login, ARGV("CLUSTER", "SLOTS"), timeout_ms, error);
+    redisReply *entries = connection_query(node, ARGV("CLUSTER", "SLOTS"), timeout_ms, error);
     if (entries == NULL)
         return false;
     for (size_t i = 0; i < entries->elements; i++)
-        read_entry(entries->element[i], node, found, context);
-    bool has_slots = entries->elements > 0 ||
-                     FAIL(error, "Redis at %s names no Cluster slots: %s", ADDRESS_TEXT(node),
-                          entries->str != NULL ? entries->str : "none is assigned");
+        read_entry(entries->element[i], node->address, found, context);
+    bool has_slots =
+        entries->elements > 0 ||
+        FAIL(error, "Redis at %s names no Cluster slots: %s", ADDRESS_TEXT(node->address),
+             entries->str != NULL ? entries->str : "none is assigned");
     freeReplyObject(entries);
     return has_slots;
 }

@@ -1,7 +1,7 @@
 /* Redis Cluster: which slot a key has, and which node has a slot. */
 #pragma once
 
-#include "clients/redis/url.h"
+#include "clients/redis/connection.h"
 
 enum { CLUSTER_SLOT_COUNT = 16384 };
 
@@ -18,6 +18,6 @@ typedef struct {
 } cluster_range;
 
 /* Asks one node for the slot map, and calls `found` for each entry. */
-bool cluster_ask_slots(const redis_url *url, const net_address *node, int64_t timeout_ms,
+bool cluster_ask_slots(connection *node, int64_t timeout_ms,
                        void (*found)(const cluster_range *range, void *context), void *context,
                        char error[MESSAGE_SIZE]);

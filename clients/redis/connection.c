@@ -159,16 +159,14 @@ bool connection_ensure(connection *connection, int64_t deadline_ms)
     return log_in(connection, deadline_ms);
 }
 
-redisReply *connection_ask_once(const net_address *address, const redis_login *login,
-                                string_list command, int64_t timeout_ms, char error[MESSAGE_SIZE])
+redisReply *connection_query(connection *connection, string_list command, int64_t timeout_ms,
+                             char error[MESSAGE_SIZE])
 {
-    connection connection = {.address = address, .login = login};
     int64_t deadline_ms = clock_ms() + timeout_ms;
-    redisReply *reply = connection_ensure(&connection, deadline_ms)
-                            ? connection_ask(&connection, command, deadline_ms)
+    redisReply *reply = connection_ensure(connection, deadline_ms)
+                            ? connection_ask(connection, command, deadline_ms)
                             : NULL;
     if (reply == NULL)
-        memcpy(error, connection.error, MESSAGE_SIZE);
-    connection_close(&connection);
+        memcpy(error, connection->error, MESSAGE_SIZE);
     return reply;
 }

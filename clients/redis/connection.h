@@ -24,9 +24,9 @@ redisReply *connection_receive(connection *connection, int64_t deadline_ms);
 /* Sends one command on an open connection, and receives its reply. */
 redisReply *connection_ask(connection *connection, string_list command, int64_t deadline_ms);
 
-/* Opens a connection, asks, and closes the connection. */
-redisReply *connection_ask_once(const net_address *address, const redis_login *login,
-                                string_list command, int64_t timeout_ms, char error[MESSAGE_SIZE]);
+/* Connects if need be, and asks. The connection stays open for the next question. */
+redisReply *connection_query(connection *connection, string_list command, int64_t timeout_ms,
+                             char error[MESSAGE_SIZE]);
 
 /* For a thread that polls the socket itself: read what has come, then take replies until NULL. */
 bool connection_read(connection *connection);

@@ -2,6 +2,7 @@
 
 #include "clients/redis/cluster.h"
 #include "clients/redis/refusal.h"
+#include "common/backoff.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -102,14 +103,17 @@ redis_result delivery_send(topology *topology, operation *op, const redis_call *
     const redis_settings *settings = topology_settings(topology);
     int64_t retry_until_ms =
         op->background ? 0 : op->step_began_ms + operation_timeout_ms(op, settings->timeout_ms);
-    for (int64_t pause_ms = 1;; pause_ms = min(2 * pause_ms, MAX_PAUSE_MS)) {
+    for (int failures = 0;; failures++) {
         redis_result result = send_following_redirects(topology, op, call);
         result.temporary = result.reply == NULL && may_pass(topology, op, call, result.error);
-        if (result.reply != NULL || settings->url.topology == URL_SINGLE)
+        if (result.reply != NULL)
+            return result;
+        if (settings->url.topology == URL_SINGLE && !redis_error_suggests_failover(result.error))
             return result;
         bool may_retry = op->failure == FAILURE_NOT_SENT || is_temporary(result.error);
         if (may_retry || op->failure == FAILURE_UNKNOWN)
             topology_refresh(topology);
+        int64_t pause_ms = backoff_pause_ms(failures, 1, MAX_PAUSE_MS);
         if (!may_retry || clock_ms() + pause_ms >= retry_until_ms)
             return result;
         clock_sleep_ms(pause_ms);

@@ -66,26 +66,72 @@ static void receive_replies(connection *connection, exchange *exchange, int64_t 
     }
 }
 
-static void receive_confirmation(pipeline *pipeline, exchange *batch, int64_t deadline_ms)
+/* True if WAIT failed because the server is a replica, or became one while it waited. */
+static bool receive_confirmation(pipeline *pipeline, exchange *batch, int64_t deadline_ms)
 {
     redisReply *replicas = connection_receive(&pipeline->connection, deadline_ms);
     for (; batch != NULL; batch = batch->next)
         batch->result.unconfirmed = replicas == NULL || replicas->integer < pipeline->min_replicas;
+    bool is_replica = replicas != NULL && replicas->type == REDIS_REPLY_ERROR &&
+                      strstr(replicas->str, "replica") != NULL;
     freeReplyObject(replicas);
+    return is_replica;
+}
+
+/* In a managed failover the address moves to the new master, while open connections stay with the
+ * old one. Only a new connection finds the new master. */
+static void follow_address(pipeline *pipeline, bool met_a_replica)
+{
+    if (pipeline->connection.context == NULL)
+        return;
+    if (pipeline->met_a_replica && !met_a_replica)
+        pipeline->left_a_replica = true;
+    pipeline->met_a_replica = met_a_replica;
+    if (met_a_replica && backoff_left_ms(&pipeline->reconnects) == 0)
+        connection_close(&pipeline->connection);
 }
 
 static void receive_batch(pipeline *pipeline, exchange *batch, int64_t deadline_ms)
 {
-    for (exchange *each = batch; each != NULL; each = each->next)
+    bool met_a_replica = false;
+    for (exchange *each = batch; each != NULL; each = each->next) {
         receive_replies(&pipeline->connection, each, deadline_ms);
+        met_a_replica |= redis_error_suggests_failover(redis_error_of(each->result.reply));
+    }
     if (pipeline->min_replicas > 0)
-        receive_confirmation(pipeline, batch, deadline_ms);
+        met_a_replica |= receive_confirmation(pipeline, batch, deadline_ms);
+    follow_address(pipeline, met_a_replica);
+}
+
+/* A call waits for the pause between tries to end, so it never fails on a server that is back.
+ * Renewals and Redlock's calls have other servers to attend to, and get the last error at once. */
+static bool await_next_try(pipeline *pipeline, const operation *op, int64_t deadline_ms)
+{
+    int64_t pause_ms = backoff_left_ms(&pipeline->reconnects);
+    if (pause_ms > 0) {
+        if (op->background || op->timeout_ms > 0 || clock_ms() + 2 * pause_ms > deadline_ms)
+            return false;
+        clock_sleep_ms(pause_ms);
+    }
+    backoff_count_try(&pipeline->reconnects);
+    return true;
+}
+
+static bool ensure_connection(pipeline *pipeline, const operation *op, int64_t deadline_ms)
+{
+    connection *connection = &pipeline->connection;
+    if (pipeline->wants_reconnect && backoff_left_ms(&pipeline->reconnects) == 0) {
+        pipeline->wants_reconnect = false;
+        connection_close(connection);
+    }
+    return (connection->context != NULL || await_next_try(pipeline, op, deadline_ms)) &&
+           connection_ensure(connection, deadline_ms);
 }
 
 /* If it cannot connect, it fails every request of the batch, and returns false. */
 static bool connect_and_send(pipeline *pipeline, const exchange *batch, int64_t deadline_ms)
 {
-    if (connection_ensure(&pipeline->connection, deadline_ms)) {
+    if (ensure_connection(pipeline, batch->op, deadline_ms)) {
         send_batch(pipeline, batch, deadline_ms); /* If it fails, so does each receive. */
         return true;
     }
@@ -117,7 +163,7 @@ static void hand_over(pipeline *pipeline)
     pthread_mutex_unlock(&pipeline->mutex);
     if (next == NULL)
         return;
-    if (pipeline->connection.context != NULL) {
+    if (pipeline->connection.context != NULL && !pipeline->wants_reconnect) {
         next->sent_batch = take_queue(pipeline, next);
         next->deadline_ms = clock_ms() + next->timeout_ms;
         send_batch(pipeline, next->sent_batch, next->deadline_ms);

@@ -7,6 +7,7 @@
 
 #include "clients/redis/connection.h"
 #include "clients/redis/result.h"
+#include "common/backoff.h"
 
 typedef struct {
     pthread_mutex_t mutex; /* Guards `queue` and `in_use`. */
@@ -14,6 +15,10 @@ typedef struct {
     bool in_use;
     connection connection;
     int min_replicas;
+    backoff reconnects;
+    bool met_a_replica;          /* Its latest batch was refused as a replica would refuse it. */
+    atomic_bool left_a_replica;  /* It has been served since. The owner clears this. */
+    atomic_bool wants_reconnect; /* Any thread may set this. */
 } pipeline;
 
 /* With `min_replicas`, each batch ends with one WAIT, which decides its results' `unconfirmed`. */

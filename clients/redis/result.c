@@ -38,11 +38,16 @@ static bool starts_with(const char *text, const char *prefix)
 redis_error redis_error_of(const redisReply *reply)
 {
     static const char *const CODES[] = {
-        [REDIS_ASK] = "ASK ",           [REDIS_CLUSTERDOWN] = "CLUSTERDOWN ",
-        [REDIS_LOADING] = "LOADING ",   [REDIS_MASTERDOWN] = "MASTERDOWN ",
-        [REDIS_MOVED] = "MOVED ",       [REDIS_NOAUTH] = "NOAUTH ",
-        [REDIS_NOSCRIPT] = "NOSCRIPT ", [REDIS_READONLY] = "READONLY ",
-        [REDIS_TRYAGAIN] = "TRYAGAIN ", [REDIS_WRONGTYPE] = "WRONGTYPE ",
+        [REDIS_ASK] = "ASK ",
+        [REDIS_CLUSTERDOWN] = "CLUSTERDOWN ",
+        [REDIS_LOADING] = "LOADING ",
+        [REDIS_MASTERDOWN] = "MASTERDOWN ",
+        [REDIS_MOVED] = "MOVED ",
+        [REDIS_NOAUTH] = "NOAUTH ",
+        [REDIS_NOSCRIPT] = "NOSCRIPT ",
+        [REDIS_READONLY] = "READONLY ",
+        [REDIS_TRYAGAIN] = "TRYAGAIN ",
+        [REDIS_WRONGTYPE] = "WRONGTYPE ",
         [REDIS_CROSSSLOT] = "CROSSSLOT ",
     };
     if (reply == NULL || reply->type != REDIS_REPLY_ERROR)
@@ -55,4 +60,9 @@ redis_error redis_error_of(const redisReply *reply)
             return code;
     }
     return REDIS_OTHER_ERROR;
+}
+
+bool redis_error_suggests_failover(redis_error error)
+{
+    return error == REDIS_READONLY || error == REDIS_MASTERDOWN || error == REDIS_LOADING;
 }

@@ -40,3 +40,5 @@ void redis_result_describe(const redis_result *result, const operation *op,
 
 /* REDIS_NO_ERROR unless the reply is an error. It may be NULL. */
 redis_error redis_error_of(const redisReply *reply);
+/* Whether a master that has become a replica refuses calls with this error. */
+bool redis_error_suggests_failover(redis_error error);

@@ -1,22 +1,35 @@
 #include "clients/redis/sentinel.h"
 
-#include "clients/redis/connection.h"
 #include "clients/redis/result.h"
 
-/* A Sentinel gets the master's login only if it asks for one, and the URL has none for it. */
-static redisReply *ask_sentinel(const redis_url *url, const net_address *sentinel,
-                                int64_t timeout_ms, char *error)
+#include <string.h>
+
+void sentinel_init(sentinel *sentinel, const redis_url *url, const net_address *address)
 {
+    *sentinel = (struct sentinel){.url = url};
+    sentinel->connection = (connection){.address = address, .login = &sentinel->login};
+}
+
+void sentinel_close(sentinel *sentinel)
+{
+    connection_close(&sentinel->connection);
+}
+
+/* If the Sentinels have no login of their own, one that asks for a login gets the master's. */
+static redisReply *ask_sentinel(sentinel *sentinel, int64_t timeout_ms, char *error)
+{
+    const redis_url *url = sentinel->url;
     string_list question = ARGV("SENTINEL", "get-master-addr-by-name", url->master_name);
-    redisReply *reply =
-        connection_ask_once(sentinel, &url->sentinel_login, question, timeout_ms, error);
+    sentinel->login = url->sentinel_login;
+    redisReply *reply = connection_query(&sentinel->connection, question, timeout_ms, error);
     if (redis_error_of(reply) != REDIS_NOAUTH || redis_login_has_credentials(&url->sentinel_login))
         return reply;
     freeReplyObject(reply);
-    redis_login login = url->login;
-    login.database = 0;
-    login.needs_master = false;
-    return connection_ask_once(sentinel, &login, question, timeout_ms, error);
+    connection_close(&sentinel->connection);
+    sentinel->login = url->login;
+    sentinel->login.database = 0;
+    sentinel->login.needs_master = false;
+    return connection_query(&sentinel->connection, question, timeout_ms, error);
 }
 
 static bool read_master(const redisReply *reply, const redis_url *url, const net_address *sentinel,
@@ -34,22 +47,24 @@ static bool read_master(const redisReply *reply, const redis_url *url, const net
     return true;
 }
 
-/* A Sentinel that is cut off from the others still names the old master. Logging in checks that the
- * server is alive and is a master. */
-static bool can_log_in(const redis_url *url, const net_address *master, int64_t timeout_ms,
-                       char *error)
+bool sentinel_ask_master(sentinel *sentinel, int64_t timeout_ms, net_address *master,
+                         char error[MESSAGE_SIZE])
 {
-    redisReply *pong = connection_ask_once(master, &url->login, ARGV("PING"), timeout_ms, error);
-    bool answered = pong != NULL;
-    freeReplyObject(pong);
-    return answered;
+    redisReply *reply = ask_sentinel(sentinel, timeout_ms, error);
+    bool named = reply != NULL &&
+                 read_master(reply, sentinel->url, sentinel->connection.address, master, error);
+    freeReplyObject(reply);
+    return named;
 }
 
-bool sentinel_ask_master(const redis_url *url, const net_address *sentinel, int64_t timeout_ms,
-                         net_address *master, char error[MESSAGE_SIZE])
+bool sentinel_check_master(connection *master, int64_t timeout_ms, char error[MESSAGE_SIZE])
 {
-    redisReply *reply = ask_sentinel(url, sentinel, timeout_ms, error);
-    bool named = reply != NULL && read_master(reply, url, sentinel, master, error);
-    freeReplyObject(reply);
-    return named && can_log_in(url, master, timeout_ms, error);
+    redisReply *role = connection_query(master, ARGV("ROLE"), timeout_ms, error);
+    if (role == NULL)
+        return false;
+    const char *name = role->elements > 0 ? role->element[0]->str : NULL;
+    bool is_replica = name != NULL && strcmp(name, "master") != 0; /* An ACL may forbid ROLE. */
+    freeReplyObject(role);
+    return !is_replica || FAIL(error, "Redis at %s is no longer the master: it is a replica",
+                               ADDRESS_TEXT(master->address));
 }

@@ -18,6 +18,7 @@ redis_server *redis_server_open(const net_address *address, const redis_settings
         free(server);
         return NULL;
     }
+    server->survey = (connection){.address = &server->address, .login = login};
     /* Three shared connections. The last two use WAIT, to have replicas confirm their calls. */
     pipeline_init(&server->requests, &server->address, login, NO_REPLICAS);
     pipeline_init(&server->confirmed, &server->address, login, settings->min_replicas);
@@ -31,7 +32,25 @@ void redis_server_close(redis_server *server)
     pipeline_close(&server->requests);
     pipeline_close(&server->confirmed);
     pipeline_close(&server->background);
+    connection_close(&server->survey);
     free(server);
+}
+
+/* Once one connection has found the new master, the others must leave the old one too. They may
+ * never be refused, since a replica serves reads and subscriptions. */
+static redis_result exchange_on(redis_server *server, pipeline *chosen, operation *op,
+                                const packet *packet, int64_t timeout_ms)
+{
+    redis_result result = pipeline_exchange(chosen, op, packet, timeout_ms);
+    if (!chosen->left_a_replica || !atomic_exchange(&chosen->left_a_replica, false))
+        return result;
+    pipeline *all[] = {&server->requests, &server->confirmed, &server->background};
+    for (size_t i = 0; i < COUNT(all); i++) {
+        if (all[i] != chosen)
+            all[i]->wants_reconnect = true;
+    }
+    subscriber_reconnect(server->subscriber);
+    return result;
 }
 
 /* One background thread works for all servers. A server that was slow and then failed is skipped
@@ -45,7 +64,7 @@ static redis_result exchange_in_background(redis_server *server, operation *op,
                        ADDRESS_TEXT(&server->address));
         return REDIS_NO_REPLY;
     }
-    redis_result result = pipeline_exchange(&server->background, op, packet, timeout_ms);
+    redis_result result = exchange_on(server, &server->background, op, packet, timeout_ms);
     bool failed = result.reply == NULL || result.unconfirmed;
     if (failed && clock_ms() - began_ms >= SLOW_CALL_MS)
         server->background_resumes_at_ms = clock_ms() + BACKGROUND_PAUSE_MS;
@@ -59,6 +78,6 @@ redis_result redis_server_exchange(redis_server *server, operation *op, const pa
     if (op->background)
         return exchange_in_background(server, op, packet, timeout_ms);
     bool waits = confirm && server->settings->min_replicas > 0;
-    return pipeline_exchange(waits ? &server->confirmed : &server->requests, op, packet,
-                             timeout_ms);
+    return exchange_on(server, waits ? &server->confirmed : &server->requests, op, packet,
+                       timeout_ms);
 }

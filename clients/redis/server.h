@@ -19,6 +19,7 @@ typedef struct redis_server {
     pipeline background; /* Separate, so that its calls never queue behind a stalled request. */
     atomic_int_fast64_t background_resumes_at_ms;
     subscriber *subscriber;
+    connection survey; /* For the topology's thread, which asks who the master is. */
     struct redis_server *next;
 } redis_server;
 

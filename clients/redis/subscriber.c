@@ -1,5 +1,6 @@
 #include "clients/redis/subscriber.h"
 
+#include "common/backoff.h"
 #include "common/collections.h"
 
 #include <poll.h>
@@ -22,9 +23,11 @@ struct subscriber {
     bool started, closing;
     pthread_t thread;
     int wake_fd;
+    atomic_bool wants_reconnect;
 
     /* Only the thread uses these. */
     connection connection;
+    backoff reconnects;
     int64_t timeout_ms, heard_at_ms, swept_at_ms;
     bool sharded, pinged;
     bool refused; /* An error names no channel, so every unconfirmed one is asked for again. */
@@ -110,9 +113,17 @@ static void ping_if_silent(subscriber *subscriber, packet *commands)
     subscriber->heard_at_ms = clock_ms();
 }
 
+/* What is not sent is planned again, for as long as there is no connection. */
 static void send_commands(subscriber *subscriber, const packet *commands)
 {
     connection *connection = &subscriber->connection;
+    if (connection->context == NULL) {
+        if (backoff_left_ms(&subscriber->reconnects) > 0)
+            return;
+        backoff_count_try(&subscriber->reconnects);
+        subscriber->heard_at_ms = clock_ms();
+        subscriber->pinged = false;
+    }
     int64_t deadline_ms = clock_ms() + subscriber->timeout_ms;
     if (connection->context != NULL || connection_ensure(connection, deadline_ms))
         connection_send(connection, commands, deadline_ms);
@@ -149,6 +160,8 @@ static void *run(void *argument)
     subscriber *subscriber = argument;
     while (!is_closing(subscriber)) {
         packet commands = {0};
+        if (atomic_exchange(&subscriber->wants_reconnect, false))
+            connection_close(&subscriber->connection);
         if (subscriber->connection.context != NULL)
             ping_if_silent(subscriber, &commands);
         bool any_channel = plan_commands(subscriber, &commands);
@@ -239,6 +252,12 @@ void subscriber_wake_all(subscriber *subscriber)
     for (const channel *each = subscriber->channels; each != NULL; each = each->hh.next)
         wake_subscriptions(each);
     pthread_mutex_unlock(&subscriber->mutex);
+}
+
+void subscriber_reconnect(subscriber *subscriber)
+{
+    subscriber->wants_reconnect = true;
+    eventfd_write(subscriber->wake_fd, 1);
 }
 
 void subscription_end(subscription *subscription)

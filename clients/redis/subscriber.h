@@ -23,4 +23,6 @@ void subscriber_close(subscriber *subscriber);
 /* Never blocks, and may be repeated. False until messages are sure to arrive. */
 bool subscriber_add(subscriber *subscriber, const char *channel, subscription *subscription);
 void subscriber_wake_all(subscriber *subscriber);
+/* Makes it subscribe again on a new connection. */
+void subscriber_reconnect(subscriber *subscriber);
 void subscription_end(subscription *subscription);

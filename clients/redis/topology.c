@@ -2,13 +2,17 @@
 
 #include "clients/redis/cluster.h"
 #include "clients/redis/sentinel.h"
+#include "common/backoff.h"
 #include "common/collections.h"
 
 enum {
     /* A master that was replaced may go on answering, so only asking again reveals a failover. */
     ASK_EVERY_MS = 1000,
     MIN_PAUSE_MS = 50,
-    MAX_ASK_MS = 1000,
+    MAX_PAUSE_MS = 200,
+    MAX_ASK_MS = 2000,
+    MAX_SHARES = 8,
+    MAX_DOUBLINGS = 4,
 };
 
 struct topology {
@@ -23,6 +27,7 @@ struct topology {
     bool has_thread;
     atomic_bool closing;
     event refresh_wanted, closed;
+    sentinel sentinels[URL_MAX_HOSTS]; /* Only the thread uses them. */
 
     _Atomic(redis_server *) slots[];
 };
@@ -75,19 +80,17 @@ void topology_refresh(topology *topology)
     event_signal(&topology->refresh_wanted);
 }
 
-/* With Sentinel, one of the Sentinels in the URL. With Cluster, any node that is known. */
-static const net_address *server_to_ask(topology *topology, size_t turn)
+/* With Sentinel, the Sentinels in the URL. With Cluster, every node that is known. */
+static size_t count_servers_to_ask(topology *topology)
 {
     if (topology->url->topology == URL_SENTINEL)
-        return &topology->url->hosts[turn % topology->url->host_count];
+        return topology->url->host_count;
     pthread_mutex_lock(&topology->mutex);
-    redis_server *server;
+    const redis_server *server;
     size_t count;
     LL_COUNT(topology->servers, server, count);
-    for (server = topology->servers; count > 0 && turn % count > 0; turn--)
-        server = server->next;
     pthread_mutex_unlock(&topology->mutex);
-    return &server->address;
+    return count;
 }
 
 /* Replicas are remembered too, as more servers to ask when a master is gone. */
@@ -98,17 +101,59 @@ static void add_cluster_range(const cluster_range *range, void *context)
         topology_assign(context, range->first_slot, range->last_slot, server);
 }
 
-static bool ask(topology *topology, const net_address *asked, char *error)
+static bool ask_cluster_node(topology *topology, size_t index, int64_t timeout_ms, char *error)
 {
-    int64_t timeout_ms = min(topology->settings->timeout_ms, MAX_ASK_MS);
-    if (topology->url->topology == URL_CLUSTER)
-        return cluster_ask_slots(topology->url, asked, timeout_ms, add_cluster_range, topology,
-                                 error);
-    net_address master;
-    if (!sentinel_ask_master(topology->url, asked, timeout_ms, &master, error))
+    pthread_mutex_lock(&topology->mutex);
+    redis_server *node = topology->servers;
+    for (; index > 0 && node->next != NULL; index--)
+        node = node->next;
+    pthread_mutex_unlock(&topology->mutex);
+    return cluster_ask_slots(&node->survey, timeout_ms, add_cluster_range, topology, error);
+}
+
+static bool ask_sentinel(topology *topology, size_t index, int64_t timeout_ms, char *error)
+{
+    net_address address;
+    if (!sentinel_ask_master(&topology->sentinels[index], timeout_ms, &address, error))
         return false;
-    topology_assign(topology, 0, 0, topology_server(topology, &master));
+    redis_server *master = topology_server(topology, &address);
+    if (master == NULL)
+        return FAIL(error, "out of memory");
+    if (!sentinel_check_master(&master->survey, timeout_ms, error))
+        return false;
+    topology_assign(topology, 0, 0, master);
     return true;
+}
+
+/* The servers share half of a call's timeout, so a silent one leaves time for the others and for
+ * the call. In case they are only slow, each round in which none answered doubles the time. */
+static int64_t ask_timeout_ms(const topology *topology, size_t servers, int failed_rounds)
+{
+    int64_t whole_ms = min(topology->settings->timeout_ms, MAX_ASK_MS);
+    if (servers <= 1)
+        return whole_ms;
+    int64_t share_ms = max(whole_ms / 2 / min((int64_t)servers, MAX_SHARES), 1);
+    return min(share_ms << min(failed_rounds, MAX_DOUBLINGS), whole_ms);
+}
+
+/* Asks each server once, from `turn` on, and leaves `turn` at the first that answers. */
+static bool ask_round(topology *topology, size_t *turn, int failed_rounds)
+{
+    size_t count = count_servers_to_ask(topology);
+    int64_t timeout_ms = ask_timeout_ms(topology, count, failed_rounds);
+    for (size_t asked = 0; asked < count && !topology->closing; asked++, ++*turn) {
+        char error[MESSAGE_SIZE] = "the slot has no owner";
+        *turn %= count;
+        bool answered = topology->url->topology == URL_CLUSTER
+                            ? ask_cluster_node(topology, *turn, timeout_ms, error)
+                            : ask_sentinel(topology, *turn, timeout_ms, error);
+        pthread_mutex_lock(&topology->mutex);
+        memcpy(topology->why_unknown, error, MESSAGE_SIZE);
+        pthread_mutex_unlock(&topology->mutex);
+        if (answered)
+            return true;
+    }
+    return false;
 }
 
 /* It asks the same server until something fails. If it took turns between two servers that
@@ -116,16 +161,13 @@ static bool ask(topology *topology, const net_address *asked, char *error)
 static void *keep_up_to_date(void *argument)
 {
     topology *topology = argument;
-    for (size_t turn = 0; !topology->closing;) {
-        char error[MESSAGE_SIZE] = "the slot has no owner";
-        bool answered = ask(topology, server_to_ask(topology, turn), error);
-        pthread_mutex_lock(&topology->mutex);
-        memcpy(topology->why_unknown, error, MESSAGE_SIZE);
-        pthread_mutex_unlock(&topology->mutex);
-
-        event_wait(&topology->closed, clock_ms() + MIN_PAUSE_MS);
+    size_t turn = 0;
+    for (int failed_rounds = 0; !topology->closing;) {
+        failed_rounds = ask_round(topology, &turn, failed_rounds) ? 0 : failed_rounds + 1;
+        event_wait(&topology->closed,
+                   clock_ms() + backoff_pause_ms(failed_rounds, MIN_PAUSE_MS, MAX_PAUSE_MS));
         bool call_failed = event_wait(&topology->refresh_wanted, clock_ms() + ASK_EVERY_MS);
-        if (call_failed || !answered)
+        if (call_failed)
             turn++;
     }
     return NULL;
@@ -134,8 +176,10 @@ static void *keep_up_to_date(void *argument)
 static bool start(topology *topology)
 {
     const redis_url *url = topology->url;
-    for (size_t i = 0; i < url->host_count && url->topology != URL_SENTINEL; i++) {
-        if (topology_server(topology, &url->hosts[i]) == NULL)
+    for (size_t i = 0; i < url->host_count; i++) {
+        if (url->topology == URL_SENTINEL)
+            sentinel_init(&topology->sentinels[i], url, &url->hosts[i]);
+        else if (topology_server(topology, &url->hosts[i]) == NULL)
             return false;
     }
     if (url->topology != URL_SINGLE)
@@ -168,6 +212,8 @@ void topology_close(topology *topology)
     event_signal(&topology->refresh_wanted);
     if (topology->has_thread)
         pthread_join(topology->thread, NULL);
+    for (size_t i = 0; i < COUNT(topology->sentinels); i++)
+        sentinel_close(&topology->sentinels[i]);
     redis_server *each, *following;
     LL_FOREACH_SAFE (topology->servers, each, following)
         redis_server_close(each);

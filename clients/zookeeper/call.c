@@ -1,11 +1,12 @@
 #include "clients/zookeeper/call.h"
 
+#include "common/backoff.h"
 #include "common/collections.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { RESEND_PAUSE_MS = 50, ANY_VERSION = -1 };
+enum { RESEND_PAUSE_MS = 50, MAX_RESEND_PAUSE_MS = 200, ANY_VERSION = -1 };
 
 static void on_done(int code, const void *context)
 {
@@ -144,14 +145,17 @@ static zk_result call_once(zk_context *context, zk_verb verb, const char *path)
 /* Each resend also makes the C library reconnect at once, and not after a pause of its own. */
 zk_result zk_call(zk_context *context, zk_verb verb, const char *path)
 {
-    for (bool resent = false;; resent = true) {
+    for (int failures = 0;; failures++) {
+        bool resent = failures > 0;
         zk_result result = call_once(context, verb, path);
         result.resent = resent;
         if (result.code != ZCONNECTIONLOSS || verb == ZK_CREATE_SEQUENTIAL)
             return result;
-        if (clock_ms() + RESEND_PAUSE_MS >= context->deadline_ms)
+        int64_t left_ms = context->deadline_ms - clock_ms();
+        if (left_ms <= RESEND_PAUSE_MS)
             return (zk_result){.code = ZOPERATIONTIMEOUT, .resent = resent};
-        clock_sleep_ms(RESEND_PAUSE_MS);
+        clock_sleep_ms(
+            min(backoff_pause_ms(failures, RESEND_PAUSE_MS, MAX_RESEND_PAUSE_MS), left_ms / 2));
     }
 }
 

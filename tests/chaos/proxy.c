@@ -22,7 +22,8 @@ typedef struct {
 } pair;
 
 struct proxy {
-    int port, server_port, listener, wake_fd;
+    int port, listener, wake_fd;
+    atomic_int server_port;
     pthread_t thread;
     pthread_mutex_t mutex; /* Guards all below. */
     proxy_fault fault;
@@ -236,6 +237,11 @@ void proxy_resume(proxy *proxy)
         }
     }
     unlock_and_wake(proxy);
+}
+
+void proxy_move(proxy *proxy, int server_port)
+{
+    proxy->server_port = server_port;
 }
 
 void proxy_cut(proxy *proxy)

@@ -28,6 +28,9 @@ proxy *proxy_open(int server_port);
 void proxy_close(proxy *proxy);
 int proxy_port(const proxy *proxy);
 
+/* New connections go to this port. Open ones stay where they are. */
+void proxy_move(proxy *proxy, int server_port);
+
 /* Sets the one fault. Its text must last until it has struck. */
 void proxy_arm(proxy *proxy, proxy_fault fault);
 /* For a fault on a reply, this is true only once the server has answered. */

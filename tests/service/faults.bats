@@ -98,7 +98,7 @@ restart_redis() {
 }
 
 @test "Redis read-only: nothing is paid until it is a master again" {
-    start_node
+    start_node --redis-timeout-ms 500
     make_redis_read_only
     all_writes_are_unavailable READONLY
     redis_says 7310 keys '*'
@@ -107,7 +107,7 @@ restart_redis() {
 }
 
 @test "Redis refuses a write in mid-claim: nothing is paid, and the lock is freed" {
-    start_node --lab --lease-ms 600000
+    start_node --lab --lease-ms 600000 --redis-timeout-ms 500
     for variant in "${VARIANTS[@]}"; do
         park_claim write "$variant" "$variant" 7310 45
         make_redis_read_only
