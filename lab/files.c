@@ -10,6 +10,14 @@
 #include <unistd.h>
 #include <unistr.h>
 
+static int line_of(const char *text, const char *at)
+{
+    int line = 1;
+    for (; text < at; text++)
+        line += *text == '\n';
+    return line;
+}
+
 char *files_read_text(const char *path, size_t max_bytes)
 {
     static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
@@ -22,9 +30,12 @@ char *files_read_text(const char *path, size_t max_bytes)
     if (length > max_bytes)
         harness_fail("%s may have %zu bytes at most", path, max_bytes);
     if (length != strlen(text))
-        harness_fail("%s has NUL bytes, as UTF-16 does. Save it as UTF-8", path);
-    if (u8_check((const uint8_t *)text, length) != NULL)
-        harness_fail("%s is not UTF-8. Save it as UTF-8, not GBK or Latin-1", path);
+        harness_fail("%s has NUL bytes, as UTF-16 does, on line %d. Save it as UTF-8", path,
+                     line_of(text, text + strlen(text)));
+    const char *invalid = (const char *)u8_check((const uint8_t *)text, length);
+    if (invalid != NULL)
+        harness_fail("%s is not UTF-8, on line %d. Save it as UTF-8, not GBK or Latin-1", path,
+                     line_of(text, invalid));
     size_t mark = strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0 ? 3 : 0;
     return memmove(text, text + mark, length + 1 - mark);
 }

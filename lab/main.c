@@ -2,6 +2,8 @@
 #include "common/command_line.h"
 #include "lab/client/http.h"
 #include "lab/commands/commands.h"
+#include "lab/files.h"
+#include "lab/output.h"
 #include "lab/page/report.h"
 #include "lab/processes/harness.h"
 
@@ -41,6 +43,7 @@ static void print_usage(FILE *out)
 
 int main(int argc, char **argv)
 {
+    output_watch();
     const char *name = argc > 1 ? argv[1] : "";
     if (strcmp(name, "--version") == 0)
         return puts("overspend " OVERSPEND_VERSION) == EOF;
@@ -55,6 +58,8 @@ int main(int argc, char **argv)
         /* Before harness_open, which clears the REIMBURSED_ variables. */
         options_read(each, argc - 1, argv + 1, &options);
         report_check(&options);
+        if (options.save != NULL)
+            files_check_writable(options.save);
         harness_open(each->status_when_stopped);
         curl_global_init(CURL_GLOBAL_DEFAULT);
         return each->run(&options);

@@ -1,10 +1,13 @@
 #include "lab/terminal.h"
 
+#include "lab/processes/harness.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <unistr.h>
 #include <uniwidth.h>
 
 enum { TEXT_SIZE = 8192 };
@@ -64,10 +67,25 @@ void terminal_paragraph(colour colour, const char *format, ...)
     putchar('\n');
 }
 
+/* JSON must be UTF-8, and a file's name need not be. u8_mbtouc reads bad bytes as U+FFFD. */
+static void print_as_utf8(const char *text)
+{
+    const uint8_t *at = (const uint8_t *)text, *end = at + strlen(text);
+    while (at < end) {
+        ucs4_t character;
+        uint8_t bytes[4];
+        at += u8_mbtouc(&character, at, (size_t)(end - at));
+        fwrite(bytes, 1, (size_t)u8_uctomb(bytes, character, sizeof bytes), stdout);
+    }
+}
+
 void terminal_json(cJSON *document)
 {
     char *text = cJSON_PrintUnformatted(document);
-    puts(text);
+    if (text == NULL)
+        harness_fail("out of memory");
+    print_as_utf8(text);
+    putchar('\n');
     free(text);
     cJSON_Delete(document);
 }

@@ -1,8 +1,8 @@
 /* overspend check */
 #include "lab/commands/commands.h"
-#include "lab/files.h"
 #include "lab/judging/judge.h"
 #include "lab/judging/timeline.h"
+#include "lab/output.h"
 #include "lab/page/report.h"
 #include "lab/programs/program.h"
 #include "lab/search/conditions.h"
@@ -73,7 +73,7 @@ static void print_condition(const condition_result *result)
                 COLOUR_DIM, "%s",
                 MESSAGE("check_also_seen", "findings", FINDINGS_TEXT(result->findings)));
     }
-    fflush(stdout);
+    output_flush();
 }
 
 static void print_cell(const condition_result *result, int width)
@@ -208,8 +208,6 @@ int check_command(const options *options)
     check.program = program_from_options(options);
     if (check.program == NULL)
         harness_fail("name the program after --, as in: overspend check -- python3 my_lock.py");
-    if (options->save != NULL)
-        files_check_writable(options->save);
 
     check_conditions(&check);
     if (options->json) {

@@ -2,6 +2,7 @@
 #include "common/listen.h"
 #include "common/random.h"
 #include "lab/commands/commands.h"
+#include "lab/output.h"
 #include "lab/page/server.h"
 #include "lab/processes/harness.h"
 
@@ -29,7 +30,7 @@ int ui_command(const options *options)
         snprintf(address.host, sizeof address.host, "127.0.0.1");
     printf("Open http://%s/%s%s\nCtrl-C stops the lab.\n", ADDRESS_TEXT(&address),
            *token != '\0' ? "?token=" : "", token);
-    fflush(stdout);
+    output_flush();
     for (;;)
         pause();
 }

@@ -6,6 +6,7 @@
 #include "lab/client/node.h"
 #include "lab/commands/commands.h"
 #include "lab/load/generator.h"
+#include "lab/output.h"
 #include "lab/terminal.h"
 
 #include <stdio.h>
@@ -40,7 +41,7 @@ static void print_guide(const process *redis, const process nodes[NODES], const 
            "  redis-cli -p %d set 6603 5000\n  redis-cli -p %d monitor\n\n",
            redis->port, redis->port);
     puts("Ctrl-C stops it all, and the data goes with it.");
-    fflush(stdout);
+    output_flush();
 }
 
 int up_command(const options *options)

@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MAX_PROCESSES = 512, CANNOT_RUN = 127 };
+enum { MAX_PROCESSES = 512, CANNOT_RUN = 127, LEAST_FREE_BYTES = 64 * 1024 };
 
 typedef struct {
     const spawn_options *options;
@@ -189,6 +189,19 @@ static void forget_service_settings(void)
     }
 }
 
+void harness_check_folder(void)
+{
+    char path[PATH_MAX + 16];
+    snprintf(path, sizeof path, "%s/room-XXXXXX", folder);
+    int file = mkostemp(path, O_CLOEXEC);
+    int error = file < 0 ? errno : posix_fallocate(file, 0, LEAST_FREE_BYTES);
+    if (error != 0)
+        harness_fail("cannot write in %s: %s. Set TMPDIR to a folder that has room", folder,
+                     strerror(error));
+    close(file);
+    unlink(path);
+}
+
 void harness_open(int stop_status)
 {
     const char *base = getenv("TMPDIR");
@@ -198,6 +211,7 @@ void harness_open(int stop_status)
                      strerror(errno));
     start_cleanup_process();
     atexit(clean_up);
+    harness_check_folder();
     forget_service_settings();
 
     status_when_stopped = stop_status;
@@ -266,11 +280,16 @@ pid_t harness_spawn(const spawn_options *options)
     return launch.pid;
 }
 
-bool harness_could_not_run(pid_t pid)
+int harness_exit_status(pid_t pid)
 {
     siginfo_t status = {0};
     waitid(P_PID, (id_t)pid, &status, WEXITED | WNOHANG | WNOWAIT);
-    return status.si_code == CLD_EXITED && status.si_status == CANNOT_RUN;
+    return status.si_code == CLD_EXITED ? status.si_status : -status.si_status;
+}
+
+bool harness_could_not_run(pid_t pid)
+{
+    return harness_exit_status(pid) == CANNOT_RUN;
 }
 
 bool harness_has_ended(pid_t pid)

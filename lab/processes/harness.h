@@ -10,6 +10,8 @@
 /* Call before any thread starts. After Ctrl-C or SIGTERM the program exits with `stop_status`. */
 void harness_open(int stop_status);
 const char *harness_folder(void);
+/* Ends the lab if that folder is full or gone, or cannot be written. */
+void harness_check_folder(void);
 
 enum { HARNESS_MESSAGE_SIZE = 16 * 1024 };
 
@@ -33,6 +35,9 @@ pid_t harness_spawn(const spawn_options *options);
 bool harness_has_ended(pid_t pid);
 /* Whether it ended because its command was not found, or may not be run. */
 bool harness_could_not_run(pid_t pid);
+/* Of a process that has ended: its exit status, or the negative number of the signal that did it.
+ */
+int harness_exit_status(pid_t pid);
 /* Sends SIGKILL to its group, and waits until the process has ended. */
 void harness_kill(pid_t pid);
 /* Sends SIGSTOP to its group, and waits until the process has stopped. */

@@ -12,7 +12,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { START_MS = 60000, START_POLL_MS = 2, LOG_SIZE = 64 * 1024, LOG_TAIL = 600 };
+enum {
+    START_MS = 60000,
+    START_POLL_MS = 2,
+    CHECK_FOLDER_EVERY = 100,
+    LOG_SIZE = 64 * 1024,
+    LOG_TAIL = 600
+};
 
 static const char *node_program;
 
@@ -36,7 +42,8 @@ void process_prepare(process *process, const char *scheme, const char *ready_lin
     process->ready_line = ready_line;
     snprintf(process->url, sizeof process->url, "%s127.0.0.1:%d", scheme, process->port);
     snprintf(process->folder, sizeof process->folder, "%s/%d", harness_folder(), ++count);
-    mkdir(process->folder, 0700);
+    if (mkdir(process->folder, 0700) != 0)
+        harness_check_folder();
 }
 
 void process_add_arguments(process *process, string_list more)
@@ -51,9 +58,12 @@ void process_add_arguments(process *process, string_list more)
     }
 }
 
+/* Its end, if it does not all fit. */
 static void read_log(const char *path, char log[LOG_SIZE])
 {
     FILE *file = fopen(path, "re");
+    if (file != NULL)
+        fseek(file, 1 - LOG_SIZE, SEEK_END);
     log[file != NULL ? fread(log, 1, LOG_SIZE - 1, file) : 0] = '\0';
     if (file != NULL)
         fclose(file);
@@ -61,15 +71,25 @@ static void read_log(const char *path, char log[LOG_SIZE])
 
 static _Noreturn void did_not_start(const process *process, char *log)
 {
-    if (*log == '\0')
+    harness_check_folder();
+    if (*log == '\0' && harness_could_not_run(process->pid))
         harness_fail(
             "cannot run %s. Is it installed? scripts/demo installs and builds what is needed",
             process->command[0]);
     if (strstr(log, "Address already in use") != NULL)
         harness_fail("port %d is in use. Stop what is on it, or choose others with --port",
                      process->port);
+    char fate[MESSAGE_SIZE];
+    int status = harness_exit_status(process->pid);
+    if (!harness_has_ended(process->pid))
+        EXPLAIN(fate, "was not ready within %d s", START_MS / 1000);
+    else if (status < 0)
+        EXPLAIN(fate, "was ended by signal %d", -status);
+    else
+        EXPLAIN(fate, "exited with status %d", status);
     size_t length = strlen(log);
-    harness_fail("%s did not start. Its log ends with:\n%s", process->command[0],
+    harness_fail("%s did not start: it %s. %s%s", process->command[0], fate,
+                 length > 0 ? "Its log ends with:\n" : "It printed nothing",
                  text_trim(log + (length > LOG_TAIL ? length - LOG_TAIL : 0)));
 }
 
@@ -83,7 +103,10 @@ void process_restart(process *process)
         harness_spawn(&(spawn_options){.command = (string_list)process->command, .output = path});
 
     char log[LOG_SIZE];
-    for (int64_t deadline_ms = clock_ms() + START_MS;; clock_sleep_ms(START_POLL_MS)) {
+    int64_t deadline_ms = clock_ms() + START_MS;
+    for (int polls = 1;; polls++, clock_sleep_ms(START_POLL_MS)) {
+        if (polls % CHECK_FOLDER_EVERY == 0)
+            harness_check_folder(); /* On a full disk, the server runs but its log stays empty. */
         bool failed = harness_has_ended(process->pid) || clock_ms() > deadline_ms;
         read_log(path, log);
         if (strstr(log, process->ready_line) != NULL)

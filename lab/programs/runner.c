@@ -310,6 +310,7 @@ static void add_lines(char *report, size_t size, const char *heading, char *text
 
 void runner_fail(const runner *runner, int request, const char *problem)
 {
+    harness_check_folder(); /* On a full disk, the program would seem to print nothing. */
     const program_request *failed = &runner->requests[request];
     const instance *node = &runner->nodes[failed->node];
     char report[HARNESS_MESSAGE_SIZE], text[2 * OUTPUT_SIZE];

@@ -1,14 +1,18 @@
 #include "lab/scenarios/scenario.h"
 
+#include "lab/escape.h"
 #include "lab/processes/harness.h"
+#include "lab/scenarios/typing.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistr.h>
 
 enum { DEFAULT_AMOUNT = 100, MAX_AMOUNT = 3 * MAX_LAB_JINE, MAX_LEASES = 10, MAX_WORDS = 4 };
+enum { MAX_SHOWN_WORD = 44 };
 enum { MAX_SERVER_NUMBER = 3 }; /* In the moves `down` and `restart`. */
 
 static const struct {
@@ -83,7 +87,7 @@ void scenario_save(const scenario *scenario, const char *path)
             DECIMAL(scenario->jine), scenario->one_node ? "one-node\n" : "");
     for (size_t i = 0; i < scenario->move_count; i++)
         fprintf(file, "%s\n", MOVE_TEXT(&scenario->moves[i]));
-    if (fclose(file) != 0)
+    if (ferror(file) || fclose(file) != 0)
         harness_fail("cannot write %s: %s", path, strerror(errno));
 }
 
@@ -219,18 +223,18 @@ static bool read_setting(const line *line, scenario *scenario, char *error)
                 name);
 }
 
-static bool read_line(char *text, scenario *scenario, char *error)
+/* `text` is the clean form of `typed`. */
+static bool read_clean_line(char *text, char *typed, scenario *scenario, char *error)
 {
     text = text_trim(text);
-    if (strncasecmp(text, "about", 5) == 0 &&
-        (text[5] == '\0' || isspace((unsigned char)text[5]))) {
+    if (strncasecmp(text, "about", 5) == 0 && (text[5] == '\0' || text[5] == ' ')) {
         text_append(scenario->about, sizeof scenario->about, "%s%s", *scenario->about ? " " : "",
-                    text_trim(text + 5));
+                    typing_after_first_word(typed));
         return true;
     }
     line line = {0};
     text[strcspn(text, "#")] = '\0';
-    for (char *word; (word = strsep(&text, " \t")) != NULL;) {
+    for (char *word; (word = strsep(&text, " ")) != NULL;) {
         if (*word != '\0' && line.count++ < MAX_WORDS)
             line.words[line.count - 1] = word;
     }
@@ -244,14 +248,29 @@ static bool read_line(char *text, scenario *scenario, char *error)
         if (is(first, VERBS[verb].name))
             return read_move(&line, verb, scenario, error);
     }
+    char shown[MAX_SHOWN_WORD] = "";
+    escape_append(shown, sizeof shown, first, strlen(first));
     EXPLAIN(error,
-            "unknown word \"%.40s\". A line starts with about, budget, jine, min-replicas, "
+            "unknown word \"%s\". A line starts with about, budget, jine, min-replicas, "
             "one-node, lost-reply, "
             "idempotency-key",
-            first);
+            shown);
     for (size_t i = 0; i < COUNT(VERBS); i++)
         text_append(error, MESSAGE_SIZE, ", %s", VERBS[i].name);
     return false;
+}
+
+static bool read_line(char *typed, scenario *scenario, char *error)
+{
+    if (u8_check((const uint8_t *)typed, strlen(typed)) != NULL)
+        return FAIL(error, "it is not UTF-8");
+    char *text = strdup(typed);
+    if (text == NULL)
+        return FAIL(error, "out of memory");
+    typing_clean(text);
+    bool good = read_clean_line(text, typed, scenario, error);
+    free(text);
+    return good;
 }
 
 bool scenario_parse(const char *name, const char *text, scenario *scenario,

@@ -139,9 +139,12 @@ static void await_next_step(stage *stage, int request)
     if (runner_await(runner, request, timeout_ms)) {
         if (awaited->trail.count > 0)
             state->longest_pause_ms = max(state->longest_pause_ms, clock_ms() - began_ms);
-    } else if (!is_starting && clock_ms() - began_ms >= timeout_ms) {
-        fingerprint_set_add(&profile->silences, situation);
+        return;
     }
+    int64_t silence_ms = clock_ms() - began_ms;
+    state->longest_silence_ms = max(state->longest_silence_ms, silence_ms);
+    if (!is_starting && silence_ms >= timeout_ms)
+        fingerprint_set_add(&profile->silences, situation);
 }
 
 /* Actors and money */

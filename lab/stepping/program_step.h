@@ -22,6 +22,7 @@ typedef struct {
     request_progress progress[RUNNER_SLOTS];
     actor fresh; /* The stage has the other requests' actors. */
     int64_t longest_pause_ms;
+    int64_t longest_silence_ms; /* For which the lab has waited in vain. */
 } program_state;
 
 /* Takes the request's next step, and first sends the request if need be. */

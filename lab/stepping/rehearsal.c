@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { MAX_SOLO_STEPS = 100, IDLE_MS = 200, TRAILING_STEP_MS = 100, ANSWER_SECONDS = 10 };
+enum { MAX_SOLO_STEPS = 100, IDLE_MS = 200, TRAILING_STEP_MS = 100 };
 /* Counted and not only timed, since a late command takes several polls even on a busy machine. */
 enum { LATE_POLLS = 5, LATE_POLL_MS = 10 };
 
@@ -72,6 +72,19 @@ static bool should_hold_step(const runner *runner)
                                    program_uses_balance(program, &runner->requests[0].link->step));
 }
 
+static _Noreturn void fail_without_answer(stage *stage)
+{
+    const program_state *state = stage->driver_state;
+    const runner *runner = &state->runner;
+    if (runner_has_step(runner, 0))
+        runner_fail(runner, 0,
+                    MESSAGE("program_never_finished", "number",
+                            DECIMAL((int64_t)runner->requests[0].trail.count)));
+    runner_fail(
+        runner, 0,
+        MESSAGE("program_never_answered", "seconds", DECIMAL(state->longest_silence_ms / 1000)));
+}
+
 static void run_alone(stage *stage, solo *solo, int64_t budget, int64_t short_lease_ms)
 {
     runner *runner = program_driver_runner(stage);
@@ -106,8 +119,7 @@ static void run_alone(stage *stage, solo *solo, int64_t budget, int64_t short_le
         }
     }
     if (request->state == REQUEST_LIVE)
-        runner_fail(runner, 0,
-                    MESSAGE("program_never_answered", "seconds", DECIMAL(ANSWER_SECONDS)));
+        fail_without_answer(stage);
     /* For a late release, or a late write. */
     bool may_send_more = program->is_service || (request->approved && !solo->wrote_the_balance);
     for (int poll = 0; poll < LATE_POLLS; poll++)
