@@ -2,15 +2,31 @@
 
 #include "common/collections.h"
 
-/* A new timer is usually the latest one, so the search starts at the end of the queue. */
+#include <stdlib.h>
+
+enum { IDLE_THREAD_MS = 5000 };
+
+typedef struct thread_pool {
+    scheduler *scheduler;
+    const void *key;
+    timer *due; /* They wait for a thread, first come, first served. */
+    int due_count, threads, busy_threads;
+    pthread_cond_t has_work;
+    struct thread_pool *next;
+} thread_pool;
+
+/* It lives on the running thread's stack, and not in the timer, which `run` may free. */
+typedef struct timer_run {
+    const timer *timer;
+    enum { AFTER_RUN_AS_RETURNED, AFTER_RUN_AT_ONCE, AFTER_RUN_NEVER } after;
+    struct timer_run *prev, *next;
+} timer_run;
+
 static void enqueue(scheduler *scheduler, timer *added, int64_t due_ms)
 {
-    timer *before = scheduler->queue != NULL ? scheduler->queue->prev : NULL;
-    while (before != NULL && before->due_ms > due_ms)
-        before = before != scheduler->queue ? before->prev : NULL;
-    DL_APPEND_ELEM(scheduler->queue, before, added);
     added->due_ms = due_ms;
     added->queued = true;
+    timer_heap_add(&scheduler->queue, added);
     if (due_ms < scheduler->wake_at_ms) {
         scheduler->wake_at_ms = due_ms;
         event_signal(&scheduler->wakeup);
@@ -19,25 +35,138 @@ static void enqueue(scheduler *scheduler, timer *added, int64_t due_ms)
 
 static void dequeue(scheduler *scheduler, timer *timer)
 {
-    DL_DELETE(scheduler->queue, timer);
+    if (timer->pool != NULL) {
+        DL_DELETE(timer->pool->due, timer);
+        timer->pool->due_count--;
+    } else {
+        timer_heap_remove(&scheduler->queue, timer);
+    }
+    timer->pool = NULL;
     timer->queued = false;
+}
+
+/* NULL unless the timer is running. */
+static timer_run *find_run(const scheduler *scheduler, const timer *wanted)
+{
+    timer_run *run = NULL;
+    if (!wanted->queued)
+        DL_SEARCH_SCALAR(scheduler->runs, run, timer, wanted);
+    return run;
 }
 
 /* Called with the mutex held. It unlocks the mutex while the timer runs. */
 static void run_timer(scheduler *scheduler, timer *timer)
 {
     dequeue(scheduler, timer);
-    scheduler->running = timer;
-    scheduler->after_run = AFTER_RUN_AS_RETURNED;
+    timer_run run = {.timer = timer, .after = AFTER_RUN_AS_RETURNED};
+    DL_PREPEND(scheduler->runs, &run);
     pthread_mutex_unlock(&scheduler->mutex);
     int64_t due_ms = timer->run(timer->context);
     pthread_mutex_lock(&scheduler->mutex);
 
-    if (due_ms != NEVER && scheduler->after_run != AFTER_RUN_NEVER)
-        enqueue(scheduler, timer, scheduler->after_run == AFTER_RUN_AT_ONCE ? 0 : due_ms);
-    scheduler->running = NULL;
-    pthread_cond_broadcast(&scheduler->run_ended);
+    if (due_ms != NEVER && run.after != AFTER_RUN_NEVER)
+        enqueue(scheduler, timer, run.after == AFTER_RUN_AT_ONCE ? 0 : due_ms);
+    DL_DELETE(scheduler->runs, &run);
+    if (run.after == AFTER_RUN_NEVER)
+        pthread_cond_broadcast(&scheduler->run_ended);
 }
+
+/* Pools. A pool exists only while it has a thread. */
+
+/* NULL if memory ran out. */
+static thread_pool *find_or_add_pool(scheduler *scheduler, const void *key)
+{
+    thread_pool *pool;
+    LL_SEARCH_SCALAR(scheduler->pools, pool, key, key);
+    if (pool != NULL || (pool = malloc(sizeof *pool)) == NULL)
+        return pool;
+    *pool = (thread_pool){.scheduler = scheduler, .key = key};
+    pthread_cond_init(&pool->has_work, NULL);
+    LL_PREPEND(scheduler->pools, pool);
+    return pool;
+}
+
+static void remove_pool(scheduler *scheduler, thread_pool *pool)
+{
+    while (pool->due != NULL) { /* The scheduler is closing, and returns these to its caller. */
+        timer *left = pool->due;
+        dequeue(scheduler, left);
+        enqueue(scheduler, left, left->due_ms);
+    }
+    LL_DELETE(scheduler->pools, pool);
+    pthread_cond_destroy(&pool->has_work);
+    free(pool);
+    pthread_cond_signal(&scheduler->pool_ended);
+}
+
+/* False if the thread should end. */
+static bool await_work(scheduler *scheduler, thread_pool *pool)
+{
+    struct timespec deadline = clock_timespec(clock_ms() + IDLE_THREAD_MS);
+    int error = 0;
+    while (pool->due == NULL && !scheduler->closing && error == 0)
+        error =
+            pthread_cond_clockwait(&pool->has_work, &scheduler->mutex, CLOCK_MONOTONIC, &deadline);
+    return pool->due != NULL && !scheduler->closing;
+}
+
+static void *run_pool_timers(void *argument)
+{
+    thread_pool *pool = argument;
+    scheduler *scheduler = pool->scheduler;
+    pthread_mutex_lock(&scheduler->mutex);
+    while (await_work(scheduler, pool)) {
+        pool->busy_threads++;
+        run_timer(scheduler, pool->due);
+        pool->busy_threads--;
+    }
+    if (--pool->threads == 0)
+        remove_pool(scheduler, pool);
+    bool must_join = scheduler->has_ended_worker;
+    pthread_t previous = scheduler->ended_worker;
+    scheduler->has_ended_worker = true;
+    scheduler->ended_worker = pthread_self();
+    pthread_mutex_unlock(&scheduler->mutex);
+    if (must_join)
+        pthread_join(previous, NULL);
+    return NULL;
+}
+
+/* False if memory or threads ran out. The scheduler's own thread then runs the timer. */
+static bool pass_to_pool(scheduler *scheduler, timer *timer)
+{
+    thread_pool *pool = find_or_add_pool(scheduler, timer->pool_key(timer->context));
+    if (pool == NULL)
+        return false;
+    pthread_t thread;
+    bool would_wait = pool->busy_threads + pool->due_count >= pool->threads;
+    if (would_wait && pool->threads < MAX_POOL_THREADS)
+        pool->threads += thread_start(&thread, run_pool_timers, pool);
+    if (pool->threads == 0) {
+        remove_pool(scheduler, pool);
+        return false;
+    }
+    timer_heap_remove(&scheduler->queue, timer);
+    timer->pool = pool;
+    DL_APPEND(pool->due, timer);
+    pool->due_count++;
+    pthread_cond_signal(&pool->has_work);
+    return true;
+}
+
+static void close_pools(scheduler *scheduler)
+{
+    pthread_mutex_lock(&scheduler->mutex);
+    for (thread_pool *pool = scheduler->pools; pool != NULL; pool = pool->next)
+        pthread_cond_broadcast(&pool->has_work);
+    while (scheduler->pools != NULL)
+        pthread_cond_wait(&scheduler->pool_ended, &scheduler->mutex);
+    pthread_mutex_unlock(&scheduler->mutex);
+    if (scheduler->has_ended_worker)
+        pthread_join(scheduler->ended_worker, NULL);
+}
+
+/* The scheduler's own thread */
 
 static void *run_timers(void *argument)
 {
@@ -47,7 +176,8 @@ static void *run_timers(void *argument)
         timer *first = scheduler->queue;
         int64_t now_ms = clock_ms();
         if (first != NULL && first->due_ms <= now_ms) {
-            run_timer(scheduler, first);
+            if (first->pool_key == NULL || !pass_to_pool(scheduler, first))
+                run_timer(scheduler, first);
             continue;
         }
         /* The wake-up time of a cancelled timer is kept. Timers that are added and cancelled before
@@ -69,6 +199,7 @@ void scheduler_init(scheduler *scheduler)
     scheduler->wake_at_ms = NEVER;
     pthread_mutex_init(&scheduler->mutex, NULL);
     pthread_cond_init(&scheduler->run_ended, NULL);
+    pthread_cond_init(&scheduler->pool_ended, NULL);
 }
 
 timer *scheduler_close(scheduler *scheduler)
@@ -79,9 +210,18 @@ timer *scheduler_close(scheduler *scheduler)
     event_signal(&scheduler->wakeup);
     if (scheduler->started)
         pthread_join(scheduler->thread, NULL);
+    close_pools(scheduler);
+    pthread_cond_destroy(&scheduler->pool_ended);
     pthread_cond_destroy(&scheduler->run_ended);
     pthread_mutex_destroy(&scheduler->mutex);
-    return scheduler->queue;
+
+    timer *left = NULL;
+    while (scheduler->queue != NULL) {
+        timer *first = scheduler->queue;
+        dequeue(scheduler, first);
+        DL_APPEND(left, first);
+    }
+    return left;
 }
 
 static bool start(scheduler *scheduler)
@@ -112,11 +252,12 @@ bool scheduler_add(scheduler *scheduler, timer *timer, int64_t due_ms)
 void scheduler_run_now(scheduler *scheduler, timer *timer)
 {
     pthread_mutex_lock(&scheduler->mutex);
+    timer_run *run = find_run(scheduler, timer);
     if (timer->queued) {
         dequeue(scheduler, timer);
         enqueue(scheduler, timer, 0);
-    } else if (scheduler->running == timer && scheduler->after_run != AFTER_RUN_NEVER) {
-        scheduler->after_run = AFTER_RUN_AT_ONCE;
+    } else if (run != NULL && run->after != AFTER_RUN_NEVER) {
+        run->after = AFTER_RUN_AT_ONCE;
     }
     pthread_mutex_unlock(&scheduler->mutex);
 }
@@ -124,8 +265,8 @@ void scheduler_run_now(scheduler *scheduler, timer *timer)
 void scheduler_cancel(scheduler *scheduler, timer *timer)
 {
     pthread_mutex_lock(&scheduler->mutex);
-    while (scheduler->running == timer) {
-        scheduler->after_run = AFTER_RUN_NEVER;
+    for (timer_run *run; (run = find_run(scheduler, timer)) != NULL;) {
+        run->after = AFTER_RUN_NEVER;
         pthread_cond_wait(&scheduler->run_ended, &scheduler->mutex);
     }
     if (timer->queued)

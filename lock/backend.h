@@ -17,6 +17,9 @@ typedef struct {
     dlock_status (*open)(const backend_settings *settings, void **servers,
                          char error[MESSAGE_SIZE]);
     void (*close)(void *servers);
+    /* Optional, for servers that divide the locks among them. It identifies the one that has this
+     * lock now, without blocking. The result is only compared with others. */
+    const void *(*server_of)(void *servers, const char *lock_name);
 } backend_driver;
 
 /* For `return BACKEND_NO_RESOURCES(error)` in `open`. */

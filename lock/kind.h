@@ -19,7 +19,8 @@ typedef struct {
 
     /* The rest is optional. */
 
-    /* Extends the lease. It runs on the renewal thread, so it has an operation of its own.
+    /* Extends the lease. It runs on a renewal thread, so it has an operation of its own.
+     * Several holds may be renewed at the same time.
      * If a kind renews, a release that failed is sent again, so a second release must do no harm.
      */
     dlock_status (*renew)(const dlock_hold *hold, operation *renewal);

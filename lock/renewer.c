@@ -1,6 +1,7 @@
 #include "lock/renewer.h"
 
 #include "common/collections.h"
+#include "lock/backends.h"
 #include "lock/notifier.h"
 
 enum { RENEWALS_PER_LEASE = 3, RETRY_MS = 100 };
@@ -15,6 +16,14 @@ static int64_t lease_end_ms(const dlock_hold *hold, int64_t asked_at_ms)
     return hold->lease_ms > 0 ? asked_at_ms + hold->lease_ms - hold->drift_ms : NEVER;
 }
 
+/* Each server gets its own pool of threads, so one that stalls delays no renewal on another. */
+static const void *server_of(void *context)
+{
+    const dlock_hold *hold = context;
+    const backend_driver *driver = backend_of(hold->kind)->driver;
+    return driver->server_of != NULL ? driver->server_of(hold->servers, hold->name) : hold->servers;
+}
+
 /* Returns when the next renewal is due, or NEVER. */
 static int64_t renew(void *context)
 {
@@ -25,8 +34,9 @@ static int64_t renew(void *context)
     if (left_ms == 0 || tracker->lease.good_until_ms == tracker->lease.latest_end_ms)
         return NEVER;
 
+    /* The timeout does not shrink as the lease ends, since other renewals share the round trip. */
     operation op = {.observer = tracker->observer,
-                    .timeout_ms = min(renewal_interval_ms(hold), left_ms),
+                    .timeout_ms = renewal_interval_ms(hold),
                     .background = true,
                     .phase = PHASE_RENEW};
     dlock_status status = hold->kind->renew(hold, &op);
@@ -50,7 +60,7 @@ bool renewer_start(dlock_hold *hold, int64_t asked_at_ms, int64_t longest_hold_m
     hold_tracker *tracker = hold->tracker;
     lease_start(&tracker->lease, lease_end_ms(hold, asked_at_ms),
                 longest_hold_ms > 0 ? asked_at_ms + longest_hold_ms : NEVER);
-    tracker->renewal = (timer){.run = renew, .context = hold};
+    tracker->renewal = (timer){.run = renew, .context = hold, .pool_key = server_of};
     return !hold->is_renewed || scheduler_add(tracker->renewer, &tracker->renewal,
                                               asked_at_ms + renewal_interval_ms(hold));
 }
@@ -84,7 +94,7 @@ void renewer_release_later(dlock_hold *hold)
 {
     hold_tracker *tracker = hold->tracker;
     tracker->lease.good_until_ms = clock_ms() + hold->lease_ms;
-    tracker->renewal = (timer){.run = release_orphan, .context = hold};
+    tracker->renewal = (timer){.run = release_orphan, .context = hold, .pool_key = server_of};
     if (!scheduler_add(tracker->renewer, &tracker->renewal, clock_ms()))
         free(hold);
 }

@@ -1,5 +1,6 @@
-/* The watchdog. A background thread renews each lease after every third of its length.
- * The same thread cleans up orphans: locks that may still be in the server after their hold has
+/* The watchdog. Background threads renew each lease after every third of its length. Renewals that
+ * are due together run at the same time, and so share their round trips to the server.
+ * The same threads clean up orphans: locks that may still be in the server after their hold has
  * ended, because a release failed or an acquire got no answer. */
 #pragma once
 
@@ -14,5 +15,5 @@ void renewer_stop(dlock_hold *hold);
 
 /* Repeats the release until it works or the lease has passed, and then frees the hold. */
 void renewer_release_later(dlock_hold *hold);
-/* Ends the thread, and tries once more to release each orphan. */
+/* Ends the threads, and tries once more to release each orphan. */
 void renewer_close(scheduler *renewer);

@@ -61,7 +61,7 @@ static void pause_claim(trace *trace, state state, int64_t deadline_ms)
 
 static bool before_step(void *context, phase phase, const char *step)
 {
-    if (phase == PHASE_RENEW) /* The renewal thread serves all claims, so it is never paused. */
+    if (phase == PHASE_RENEW) /* Renewal threads serve all claims, so they are never paused. */
         return true;
     trace *trace = context;
     pthread_mutex_lock(&mutex);

@@ -62,6 +62,11 @@ bool redis_run(redis_client *client, operation *op, string_list command)
     return op->failure == FAILURE_NONE;
 }
 
+const void *redis_server_of(redis_client *client, const char *key)
+{
+    return topology_route(client->topology, key);
+}
+
 bool redis_subscribe(redis_client *client, const char *channel, subscription *subscription)
 {
     redis_server *server = topology_route(client->topology, channel);

@@ -25,6 +25,9 @@ redis_result redis_command(redis_client *client, operation *op, string_list comm
 /* The same, for a command whose reply does not matter. False if it failed. */
 bool redis_run(redis_client *client, operation *op, string_list command);
 
+/* Identifies the server that would get a call on this key, or is NULL. It asks no server. */
+const void *redis_server_of(redis_client *client, const char *key);
+
 /* Call this before each wait for a message, and subscription_end after the last.
  * It returns false while messages may not arrive yet, so keep that wait short. */
 bool redis_subscribe(redis_client *client, const char *channel, subscription *subscription);

@@ -53,8 +53,7 @@ static redis_result exchange_on(redis_server *server, pipeline *chosen, operatio
     return result;
 }
 
-/* One background thread works for all servers. A server that was slow and then failed is skipped
- * for a moment, so that the thread has time for the others. */
+/* A server that was slow and then failed is skipped for a moment, so that it can catch up. */
 static redis_result exchange_in_background(redis_server *server, operation *op,
                                            const packet *packet, int64_t timeout_ms)
 {

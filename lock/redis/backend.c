@@ -61,4 +61,11 @@ static void close_backend(void *servers)
     free(backend);
 }
 
-const backend_driver redis_driver = {.open = open_backend, .close = close_backend};
+static const void *server_of(void *servers, const char *lock_name)
+{
+    const redis_backend *backend = servers;
+    return redis_server_of(backend->client, lock_name);
+}
+
+const backend_driver redis_driver = {
+    .open = open_backend, .close = close_backend, .server_of = server_of};

@@ -25,6 +25,7 @@ struct proxy {
     int port, listener, wake_fd;
     atomic_int server_port;
     pthread_t thread;
+    atomic_int delay_ms;
     pthread_mutex_t mutex; /* Guards all below. */
     proxy_fault fault;
     bool armed, struck, stalled, closing;
@@ -153,6 +154,8 @@ static void *run(void *argument)
         list_sources(proxy, sources);
         pthread_mutex_unlock(&proxy->mutex);
         poll(sources, SOURCE_COUNT, -1);
+        if (proxy->delay_ms > 0)
+            clock_sleep_ms(proxy->delay_ms);
         pthread_mutex_lock(&proxy->mutex);
         if (sources[WAKE].revents != 0)
             eventfd_read(proxy->wake_fd, &(eventfd_t){0});
@@ -217,6 +220,11 @@ bool proxy_has_struck(proxy *proxy)
     bool struck = proxy->struck;
     pthread_mutex_unlock(&proxy->mutex);
     return struck;
+}
+
+void proxy_delay(proxy *proxy, int delay_ms)
+{
+    proxy->delay_ms = delay_ms;
 }
 
 void proxy_stall(proxy *proxy)

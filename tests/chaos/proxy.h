@@ -36,6 +36,9 @@ void proxy_arm(proxy *proxy, proxy_fault fault);
 /* For a fault on a reply, this is true only once the server has answered. */
 bool proxy_has_struck(proxy *proxy);
 
+/* From now on, what passes waits at least this long in each direction. */
+void proxy_delay(proxy *proxy, int delay_ms);
+
 /* Nothing passes either way, and nothing is lost, until proxy_resume. */
 void proxy_stall(proxy *proxy);
 /* Ends a stall, and delivers held requests. */
