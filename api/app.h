@@ -8,7 +8,7 @@ typedef struct {
     flags flags;
     service service;
     metrics metrics;
-    wait_queues claims_in_flight, batch_queues;
+    wait_queues claims_in_flight, batch_queues, ledger_readers;
     atomic_bool draining; /* Shutting down: running requests finish, new ones are refused. */
 } app;
 

@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-enum { DEFAULT_PAGE = 100, MAX_PAGE = 1000 };
+enum { DEFAULT_PAGE = 100, MAX_PAGE = 1000, MAX_READERS = 256, MAX_READER_WAIT_MS = 10000 };
 
 static bool read_page(const request *request, cursor *after, int64_t *limit, char *error)
 {
@@ -55,16 +55,8 @@ static void reply_page(request *request, const char *kmcode, const ledger_page *
     reply_json(request, page);
 }
 
-void ledger_handle_get(request *request)
+static void serve_page(request *request, const char *kmcode, cursor after, int64_t limit)
 {
-    const char *kmcode = unicode_trim(request->segment);
-    char error[MESSAGE_SIZE];
-    cursor after = {0};
-    int64_t limit = DEFAULT_PAGE;
-    if (!fields_check_kmcode(kmcode, error) || !read_page(request, &after, &limit, error)) {
-        reply_problem(request, PROBLEM_INVALID, "%s", error);
-        return;
-    }
     operation op = {0};
     ledger_page page;
     /* Read one payment more than the limit, to learn whether there is a next page. */
@@ -75,4 +67,39 @@ void ledger_handle_get(request *request)
     else
         reply_account_problem(request, outcome, kmcode, op.error);
     store_free_ledger_page(&page);
+}
+
+/* A page costs as much as many claims, which need the same store, connection and processors. So
+ * readers take turns. Small pages have their own queue, so that an export does not delay them. */
+static bool await_turn(app *app, waiter *reader, operation *op, int64_t limit)
+{
+    const char *queue = limit > DEFAULT_PAGE ? "large pages" : "small pages";
+    if (!wait_queue_join(&app->ledger_readers, queue, MAX_READERS, reader))
+        return false;
+    operation_wait_up_to(op, MAX_READER_WAIT_MS);
+    while (wait_queue_is_behind(reader)) {
+        if (!operation_wait(op, MAX_READER_WAIT_MS))
+            return false;
+    }
+    return true;
+}
+
+void ledger_handle_get(request *request)
+{
+    const char *kmcode = unicode_trim(request->segment);
+    char error[MESSAGE_SIZE];
+    cursor after = {0};
+    int64_t limit = DEFAULT_PAGE;
+    if (!fields_check_kmcode(kmcode, error) || !read_page(request, &after, &limit, error)) {
+        reply_problem(request, PROBLEM_INVALID, "%s", error);
+        return;
+    }
+    operation op = {.is_cancelled = request_is_abandoned, .cancel_context = request};
+    waiter reader = {.wakeup = &op.wakeup};
+    if (await_turn(request->app, &reader, &op, limit))
+        serve_page(request, kmcode, after, limit);
+    else
+        reply_problem(request, PROBLEM_UNAVAILABLE,
+                      "this node has too many readers of ledgers, or is stopping. Try again");
+    wait_queue_leave(&reader);
 }

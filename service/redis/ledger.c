@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-extern const redis_script script_ledger_page;
-
 static const char *value_of(const redisReply *fields, const char *name, const char *absent)
 {
     for (size_t i = 0; i + 1 < fields->elements; i += 2) {
@@ -31,20 +29,34 @@ static payment read_payment(const redisReply *entry)
     return payment;
 }
 
+/* An account with no payments to show may have no budget at all. */
+static outcome check_account_exists(const service *service, operation *op, const char *kmcode)
+{
+    redis_call call = {.command = ARGV("EXISTS", kmcode, LEDGER_KEY(kmcode))};
+    redis_result result;
+    outcome outcome = account_read(service, op, &call, &result);
+    if (outcome == OUTCOME_OK && result.reply->integer == 0)
+        outcome = OUTCOME_NO_BUDGET;
+    redis_result_free(&result);
+    return outcome;
+}
+
 outcome store_read_ledger(const service *service, operation *op, const char *kmcode, cursor after,
                           int64_t limit, ledger_page *page)
 {
     const char *first = JOINED(CURSOR_SIZE, DECIMAL(after.at_ms), "-", DECIMAL(after.sequence + 1));
-    redis_call call = {.script = &script_ledger_page,
-                       .keys = ACCOUNT_KEYS(kmcode),
-                       .arguments = ARGV(first, DECIMAL(limit))};
+    /* Not a script: Redis serves nobody else while it copies a page into Lua and out again. */
+    redis_call call = {.command =
+                           ARGV("XRANGE", LEDGER_KEY(kmcode), first, "+", "COUNT", DECIMAL(limit))};
     redis_result result;
     outcome outcome = account_read(service, op, &call, &result);
     *page = (ledger_page){.reply = result.reply};
     if (outcome != OUTCOME_OK)
         return outcome;
 
-    const redisReply *entries = result.reply->element[1];
+    const redisReply *entries = result.reply;
+    if (entries->elements == 0)
+        return check_account_exists(service, op, kmcode);
     page->payments = calloc(entries->elements + 1, sizeof *page->payments);
     if (page->payments == NULL) {
         OPERATION_FAIL(op, FAILURE_NOT_SENT, "out of memory");
