@@ -1,10 +1,13 @@
 #include "api/log.h"
 
 #include "api/json.h"
+#include "api/log_writer.h"
 #include "api/unicode.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/time.h>
 
 static bool should_log(const request *request)
@@ -44,8 +47,18 @@ void log_request(const request *request)
         json_add_whole(line, "jine", request->log_fields.jine);
     add_unless_empty(line, "detail", request->log_fields.detail);
     char *text = cJSON_PrintUnformatted(line);
-    if (text != NULL)
-        fprintf(stderr, "%s\n", text);
+    log_writer_add(text);
     free(text);
     cJSON_Delete(line);
+}
+
+void log_notice(const char *format, ...)
+{
+    char line[4 * MESSAGE_SIZE] = "reimbursed: ";
+    size_t used = strlen(line);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line + used, sizeof line - used, format, arguments);
+    va_end(arguments);
+    log_writer_add(line);
 }

@@ -1,5 +1,7 @@
 /* reimbursed: the expense-reimbursement service. */
 #include "api/lab/trace.h"
+#include "api/log.h"
+#include "api/log_writer.h"
 #include "api/server.h"
 #include "common/listen.h"
 #include "service/store.h"
@@ -13,7 +15,7 @@
 
 static _Noreturn void cannot_start(const char *flag, const char *why)
 {
-    fprintf(stderr, "reimbursed: %s%s\n", flag, why);
+    log_notice("%s%s", flag, why);
     exit(2);
 }
 
@@ -49,10 +51,9 @@ static void warn_unless_redis_answers(const service *service)
 {
     operation op = {0};
     if (!store_is_ready(service, &op))
-        fprintf(stderr,
-                "reimbursed: %s. Claims get 503 until that is mended. Start redis-server, name "
-                "another with --redis URL, or run `overspend up`, which brings its own\n",
-                op.error);
+        log_notice("%s. Claims get 503 until that is mended. Start redis-server, name "
+                   "another with --redis URL, or run `overspend up`, which brings its own",
+                   op.error);
 }
 
 static void allow_many_sockets(void)
@@ -67,6 +68,10 @@ int main(int argc, char **argv)
 {
     static app app;
     flags_read(argc, argv, &app.flags);
+    if (!log_writer_start()) {
+        fputs("reimbursed: out of threads or memory\n", stderr);
+        return 2;
+    }
 
     sigset_t stop_signals;
     sigemptyset(&stop_signals);
@@ -77,6 +82,7 @@ int main(int argc, char **argv)
     allow_many_sockets();
 
     wait_queues_init(&app.claims_in_flight);
+    wait_queues_init(&app.ledger_readers);
     wait_queues_init(app.service.batch_queues = &app.batch_queues);
     open_service(&app.service, &app.flags);
     char error[MESSAGE_SIZE];
@@ -88,11 +94,11 @@ int main(int argc, char **argv)
     if (server == NULL)
         cannot_start("", "the HTTP server did not start: out of threads or memory");
 
-    fprintf(stderr, "reimbursed: listening on http://%s; the default variant is %s (%s)\n",
-            ADDRESS_TEXT(&app.flags.listen), app.flags.variant->name, app.flags.variant->summary);
+    log_notice("listening on http://%s; the default variant is %s (%s)",
+               ADDRESS_TEXT(&app.flags.listen), app.flags.variant->name,
+               app.flags.variant->summary);
     if (!address_is_loopback(app.flags.listen.host) && app.flags.admin_token == NULL)
-        fputs("reimbursed: PUT and /lab are off beyond loopback; set REIMBURSED_ADMIN_TOKEN\n",
-              stderr);
+        log_notice("PUT and /lab are off beyond loopback; set REIMBURSED_ADMIN_TOKEN");
     warn_unless_redis_answers(&app.service);
 
     sigwait(&stop_signals, &(int){0});

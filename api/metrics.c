@@ -1,5 +1,7 @@
 #include "api/metrics.h"
 
+#include "api/log_writer.h"
+
 #include <stdio.h>
 
 static const double US_PER_SECOND = 1e6;
@@ -76,6 +78,9 @@ static void print_metrics(FILE *out, const metrics *metrics)
                         "Requests of any route that were not let in.");
     fprintf(out, "reimbursed_refusals_total{code=\"invalid\"} %s\n", DECIMAL(metrics->invalid));
     fprintf(out, "reimbursed_refusals_total{code=\"forbidden\"} %s\n", DECIMAL(metrics->forbidden));
+    print_help_and_type(out, "log_lines_dropped_total", "counter",
+                        "Lines of the log that standard error did not take in time.");
+    fprintf(out, "reimbursed_log_lines_dropped_total %s\n", DECIMAL(log_writer_dropped_lines()));
     print_help_and_type(out, "connections", "gauge", "Open HTTP connections.");
     fprintf(out, "reimbursed_connections %s\n", DECIMAL(metrics->connections));
 }

@@ -10,7 +10,7 @@ setup() {
 
 metric() { http GET /metrics && awk -v name="reimbursed_$1" '$1 == name { print $2 }' <<<"$BODY"; }
 was_renewed() { between "$(metric 'lock_renewals_total{variant="watchdog"}')" 1 99999; }
-request_lines() { BODY=$(grep '^{' "$NODE_LOG" | jq --slurp .); }
+request_lines() { stop_node && BODY=$(grep '^{' "$NODE_LOG" | jq --slurp .); }
 
 @test "readyz follows Redis, and healthz does not" {
     start_node

@@ -105,6 +105,7 @@ print_routes() {
         print_route GET "$path"
     done
     jq --raw-output '"variant \(.variants[].name)"' <<<"$BODY"
+    eventually grep -q '"code":"approved"' "$NODE_LOG"
     BODY=$(grep -m 1 '"code":"approved"' "$NODE_LOG") print_keys 'a line of the log'
 }
 
