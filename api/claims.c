@@ -3,10 +3,11 @@
 #include "api/claim_request.h"
 #include "api/handlers.h"
 #include "api/lab/trace.h"
+#include "api/media.h"
 #include "api/reply.h"
 
+#include <errno.h>
 #include <string.h>
-#include <strings.h>
 
 /* The article's four sentences. It has none for the other outcomes. */
 static const char *article_sentence(const claim *claim, outcome outcome, char text[MESSAGE_SIZE])
@@ -29,11 +30,9 @@ static const char *article_sentence(const claim *claim, outcome outcome, char te
 
 static bool wants_bare_sentence(const request *request)
 {
-    static const char PLAIN[] = "text/plain";
-    const char *accept = request_header(request, "Accept");
-    return request->app->flags.article_replies ||
-           (accept != NULL && strcspn(accept, ",; \t") == strlen(PLAIN) &&
-            strncasecmp(accept, PLAIN, strlen(PLAIN)) == 0);
+    reply_style style = request->app->flags.replies;
+    return style == REPLIES_ARTICLE ||
+           (style == REPLIES_JSON && media_prefers_plain_text(request_header(request, "Accept")));
 }
 
 static void reply_approval(request *request, const char *kmcode, approval approval,
@@ -91,9 +90,16 @@ static void reply_outcome(request *request, const claim *claim, outcome outcome)
 static outcome reimburse_if_room(app *app, claim *claim)
 {
     waiter waiter = {0};
-    claim->too_many_waiters = !wait_queue_join(&app->claims_in_flight, claim->kmcode,
-                                               (size_t)app->flags.max_waiters, &waiter);
-    outcome outcome = claim->too_many_waiters ? OUTCOME_BUSY : variant_serve(claim);
+    errno = 0;
+    if (!wait_queue_join(&app->claims_in_flight, claim->kmcode, (size_t)app->flags.max_waiters,
+                         &waiter)) {
+        claim->too_many_waiters = errno != ENOMEM;
+        if (claim->too_many_waiters)
+            return OUTCOME_BUSY;
+        EXPLAIN(claim->op.error, "This node is out of memory");
+        return OUTCOME_UNAVAILABLE;
+    }
+    outcome outcome = variant_serve(claim);
     wait_queue_leave(&waiter);
     return outcome;
 }

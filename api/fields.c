@@ -106,6 +106,31 @@ static bool has_ambiguous_separator(const char *text)
             strspn(text + whole + 1, DIGITS) == 3);
 }
 
+/* As in 12,50 or 12.5, and also 12 50, 12'50 or 12元5角. The e of 1e99 is no separator. */
+static bool has_separator(const char *text)
+{
+    const char *after_digits = text + strcspn(text, DIGITS);
+    after_digits += strspn(after_digits, DIGITS);
+    return strpbrk(text, DIGITS) != NULL &&
+           (strpbrk(text, ".,") != NULL || (tolower((unsigned char)*after_digits) != 'e' &&
+                                            strpbrk(after_digits, DIGITS) != NULL));
+}
+
+/* The advice must never be to leave the separator out: 12,50 would become 1250. */
+static bool refuse_amount(const char *text, int64_t minimum, char *error)
+{
+    EXPLAIN(error,
+            "jine must be a whole number from %s to %s, counted in the same unit as the budget",
+            DECIMAL(minimum), DECIMAL(MAX_JINE));
+    text_append(error, MESSAGE_SIZE, "%s",
+                has_separator(text)
+                    ? ". This one has a fraction or an ambiguous separator. Do not just delete a "
+                      "decimal mark: that multiplies the amount. To pay cents, keep the budget in "
+                      "cents, and send every amount as cents"
+                    : ", without a unit or currency sign");
+    return false;
+}
+
 bool fields_read_jine(const field *field, int64_t minimum, int64_t *jine, char error[MESSAGE_SIZE])
 {
     if (field->type == FIELD_ABSENT || field->type == FIELD_NULL)
@@ -114,13 +139,12 @@ bool fields_read_jine(const field *field, int64_t minimum, int64_t *jine, char e
     to_half_width(field->text, narrow);
     const char *text = narrow + (*narrow == '+');
     if (field->type == FIELD_STRING && has_ambiguous_separator(text))
-        return FAIL(error, "jine \"%.40s\" is ambiguous. Write it without separators", narrow);
+        return refuse_amount(text, minimum, error);
     if (field->type == FIELD_NUMBER && text[0] == '0' && isdigit((unsigned char)text[1]))
         return FAIL(error, "jine %.40s is no JSON number. Leave out the leading zero", narrow);
     decimal number;
     if (field->type != FIELD_OTHER && decimal_parse(text, &number) &&
         decimal_to_whole(&number, jine) && *jine >= minimum)
         return true;
-    return FAIL(error, "jine must be a whole number from %s to %s, without a unit or currency sign",
-                DECIMAL(minimum), DECIMAL(MAX_JINE));
+    return refuse_amount(text, minimum, error);
 }

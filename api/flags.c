@@ -1,5 +1,6 @@
 #include "api/flags.h"
 
+#include "api/unknown_variables.h"
 #include "common/command_line.h"
 #include "common/listen.h"
 
@@ -8,6 +9,8 @@
 #include <strings.h>
 
 enum { DEFAULT_PORT = 8080, MAX_LIMIT = 1000000, MAX_REPLICAS = 100 };
+
+static const char ADMIN_TOKEN_VARIABLE[] = "REIMBURSED_ADMIN_TOKEN";
 
 static bool parse_servers(const char *text, void *field, char *error)
 {
@@ -47,8 +50,15 @@ static bool parse_log_level(const char *text, void *field, char *error)
 
 static bool parse_replies(const char *text, void *field, char *error)
 {
-    *(bool *)field = strcasecmp(text, "article") == 0;
-    return *(bool *)field || strcasecmp(text, "json") == 0 || FAIL(error, "use json or article");
+    static const char *const STYLES[] = {[REPLIES_JSON] = "json",
+                                         [REPLIES_ALWAYS_JSON] = "always-json",
+                                         [REPLIES_ARTICLE] = "article"};
+    for (reply_style style = 0; style < COUNT(STYLES); style++) {
+        *(reply_style *)field = style;
+        if (strcasecmp(text, STYLES[style]) == 0)
+            return true;
+    }
+    return FAIL(error, "use json or article, or always-json to ignore the Accept header");
 }
 
 static bool parse_address(const char *text, void *field, char *error)
@@ -94,8 +104,8 @@ static const flag FLAGS[] = {
      .parse = parse_ms_or_forever},
     {"work-ms", "N", FLAG_CUSTOM, AT(work_ms), "how long a claim works before it writes", "0",
      .parse = parse_ms},
-    {"replies", "json|article", FLAG_CUSTOM, AT(article_replies),
-     "article: status 200 and a bare sentence", "json", .parse = parse_replies},
+    {"replies", "STYLE", FLAG_CUSTOM, AT(replies),
+     "json, always-json, or article: 200 and a sentence", "json", .parse = parse_replies},
     {"redis-timeout-ms", "N", FLAG_CUSTOM, AT(redis_timeout_ms), "for one command", "2000",
      .parse = parse_positive_ms},
     {"min-replicas", "N", FLAG_NUMBER, AT(min_replicas), "that must confirm each lock and debit",
@@ -110,6 +120,10 @@ static const flag FLAGS[] = {
      .min = 1, .max = MAX_LIMIT},
     {"idle-seconds", "N", FLAG_NUMBER, AT(idle_seconds), "then a silent connection is closed", "60",
      .min = 1, .max = MAX_LIMIT},
+    {"request-seconds", "N", FLAG_NUMBER, AT(request_seconds),
+     "to send a request, or to read a reply", "30", .min = 1, .max = MAX_LIMIT},
+    {"drain-seconds", "N", FLAG_NUMBER, AT(drain_seconds), "to read the last replies at shutdown",
+     "5", .min = 1, .max = MAX_LIMIT},
     {"log", "all|errors|off", FLAG_CUSTOM, AT(log), "which requests get a line", "all",
      .parse = parse_log_level},
     {"lab", NULL, FLAG_SWITCH, AT(lab), .help = "let the lab trace and step claims"},
@@ -154,7 +168,16 @@ void flags_read(int argc, char **argv, flags *flags)
     memset(flags->allowed, true, sizeof flags->allowed);
     command_line_read(&COMMAND_LINE, argc, argv, flags);
     choose_default_variant(flags);
-    flags->admin_token = command_line_variable("REIMBURSED_ADMIN_TOKEN");
+    flags->admin_token = command_line_variable(ADMIN_TOKEN_VARIABLE);
+}
+
+void flags_warn_of_unknown_variables(void)
+{
+    char names[COUNT(FLAGS)][FLAG_NAME_SIZE];
+    const char *known[COUNT(FLAGS) + 2] = {ADMIN_TOKEN_VARIABLE};
+    for (size_t i = 0; i < COUNT(FLAGS); i++)
+        known[i + 1] = command_line_variable_name(&COMMAND_LINE, &FLAGS[i], names[i]);
+    unknown_variables_warn(COMMAND_LINE.variable_prefix, known);
 }
 
 bool flags_allow(const flags *flags, const variant *variant)

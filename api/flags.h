@@ -5,6 +5,8 @@
 #include "service/variants.h"
 
 typedef enum { LOG_OFF, LOG_ERRORS, LOG_ALL } log_level;
+/* With REPLIES_JSON, the Accept header can still ask for the article's sentences. */
+typedef enum { REPLIES_JSON, REPLIES_ALWAYS_JSON, REPLIES_ARTICLE } reply_style;
 
 typedef struct {
     net_address listen;
@@ -13,15 +15,18 @@ typedef struct {
     const variant *variant;
     bool allowed[MAX_VARIANTS];
     int64_t lease_ms, wait_ms, work_ms, redis_timeout_ms;
-    int64_t max_connections, max_waiters, idle_seconds;
+    int64_t max_connections, max_waiters, idle_seconds, request_seconds, drain_seconds;
+    reply_style replies;
     log_level log;
     const char *admin_token; /* NULL if none is set. */
-    bool no_renewal, article_replies, lab;
+    bool no_renewal, lab;
 } flags;
 
 #define MAX_DURATION_MS INT64_C(86400000)
 
 /* Exits after --help or --version, and with status 2 after a mistake. */
 void flags_read(int argc, char **argv, flags *flags);
+
+void flags_warn_of_unknown_variables(void);
 
 bool flags_allow(const flags *flags, const variant *variant);

@@ -2,7 +2,32 @@
 
 #include "common/text.h"
 
+#include <stdlib.h>
 #include <time.h>
+
+static _Thread_local bool allocation_failed;
+
+static void *allocate(size_t size)
+{
+    void *memory = malloc(size);
+    allocation_failed |= memory == NULL;
+    return memory;
+}
+
+void json_watch_allocations(void)
+{
+    cJSON_InitHooks(&(cJSON_Hooks){.malloc_fn = allocate, .free_fn = free});
+}
+
+bool json_ran_out_of_memory(void)
+{
+    return allocation_failed;
+}
+
+void json_forget_failures(void)
+{
+    allocation_failed = false;
+}
 
 /* As raw digits, because cJSON would print a large integer as 1e+15. */
 void json_add_whole(cJSON *object, const char *name, int64_t number)

@@ -10,7 +10,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 static _Noreturn void cannot_start(const char *flag, const char *why)
@@ -56,12 +55,34 @@ static void warn_unless_redis_answers(const service *service)
                    op.error);
 }
 
-static void allow_many_sockets(void)
+static void warn_if_limit_was_lowered(connection_limits limits, int64_t wanted)
 {
-    struct rlimit files;
-    getrlimit(RLIMIT_NOFILE, &files);
-    files.rlim_cur = files.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &files);
+    if (limits.served < wanted)
+        log_notice("--max-connections is lowered from %s to %s, because the process may "
+                   "open only %s files. For more, raise the hard limit of ulimit -n",
+                   DECIMAL(wanted), DECIMAL(limits.served), DECIMAL(limits.open_files));
+}
+
+static sigset_t block_stop_signals(void)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    struct sigaction on_hangup;
+    sigaction(SIGHUP, NULL, &on_hangup);
+    if (on_hangup.sa_handler != SIG_IGN) /* Under nohup it stays ignored. */
+        sigaddset(&signals, SIGHUP);
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    return signals;
+}
+
+/* After this, a second signal exits at once. SIGHUP does not: a closing terminal sends it twice. */
+static void await_stop_signal(sigset_t signals)
+{
+    sigwait(&signals, &(int){0});
+    sigdelset(&signals, SIGHUP);
+    pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
 }
 
 int main(int argc, char **argv)
@@ -73,13 +94,9 @@ int main(int argc, char **argv)
         return 2;
     }
 
-    sigset_t stop_signals;
-    sigemptyset(&stop_signals);
-    sigaddset(&stop_signals, SIGINT);
-    sigaddset(&stop_signals, SIGTERM);
-    pthread_sigmask(SIG_BLOCK, &stop_signals, NULL);
+    sigset_t stop_signals = block_stop_signals();
     signal(SIGPIPE, SIG_IGN);
-    allow_many_sockets();
+    connection_limits limits = capacity_fit_connections(app.flags.max_connections);
 
     wait_queues_init(&app.claims_in_flight);
     wait_queues_init(&app.ledger_readers);
@@ -90,19 +107,20 @@ int main(int argc, char **argv)
     if (socket < 0)
         cannot_start("", error);
     name_node(&app.service, app.flags.listen);
-    http_server *server = http_server_start(&app, socket);
+    http_server *server = http_server_start(&app, socket, limits);
     if (server == NULL)
         cannot_start("", "the HTTP server did not start: out of threads or memory");
 
     log_notice("listening on http://%s; the default variant is %s (%s)",
                ADDRESS_TEXT(&app.flags.listen), app.flags.variant->name,
                app.flags.variant->summary);
+    flags_warn_of_unknown_variables();
+    warn_if_limit_was_lowered(limits, app.flags.max_connections);
     if (!address_is_loopback(app.flags.listen.host) && app.flags.admin_token == NULL)
         log_notice("PUT and /lab are off beyond loopback; set REIMBURSED_ADMIN_TOKEN");
     warn_unless_redis_answers(&app.service);
 
-    sigwait(&stop_signals, &(int){0});
-    pthread_sigmask(SIG_UNBLOCK, &stop_signals, NULL); /* A second signal exits at once. */
+    await_stop_signal(stop_signals);
     http_server_stop(server);
     client_close(app.service.locks);
     trace_free_all();

@@ -195,6 +195,9 @@ components:
       description: The id on this request's line in the log.
       required: true
       schema: {type: string, minLength: 1}
+    RequestIdIfMemory:
+      description: The same. It is missing only when the node is out of memory.
+      schema: {type: string, minLength: 1}
     RetryAfter:
       description: Seconds.
       required: true
@@ -219,8 +222,9 @@ components:
     Approved:
       description: |
         As JSON, the claim was paid. With `--replies article`, or with `text/plain` first in
-        `Accept`, the body is the bare `message` of `approved`, `no_budget`, `insufficient` or
-        `busy`, and only 报销成功 means paid.
+        `Accept` and no higher `q` for JSON, the body is the bare `message` of `approved`,
+        `no_budget`, `insufficient` or `busy`, and only 报销成功 means paid. Spring's clients send
+        such a header by default. A node with `--replies always-json` ignores `Accept`.
       headers:
         X-Request-Id: {$ref: '#/components/headers/RequestId'}
         Idempotent-Replayed:
@@ -238,14 +242,14 @@ components:
       content:
         application/json: {schema: {$ref: '#/components/schemas/Budget'}}
     Refused:
-      description: The request is malformed, too large or not allowed. Nothing was changed.
+      description: The request is malformed, too large, not UTF-8 or not allowed. Nothing was changed.
       headers: *request-id
       content:
         application/problem+json:
           schema:
             allOf: [{$ref: '#/components/schemas/Problem'}]
             oneOf:
-              - properties: {status: {enum: [400, 413]}, code: {const: invalid}}
+              - properties: {status: {enum: [400, 413, 415, 431]}, code: {const: invalid}}
               - properties: {status: {const: 403}, code: {const: forbidden}}
     NoToken:
       description: The admin token is missing or wrong.
@@ -325,7 +329,7 @@ components:
     Unavailable:
       description: Redis cannot serve, or the node is full or stopping. Nothing was changed.
       headers:
-        X-Request-Id: {$ref: '#/components/headers/RequestId'}
+        X-Request-Id: {$ref: '#/components/headers/RequestIdIfMemory'}
         Retry-After: {$ref: '#/components/headers/RetryAfter'}
       content:
         application/problem+json:
@@ -333,8 +337,11 @@ components:
             allOf: [{$ref: '#/components/schemas/Problem'}]
             properties: {status: {const: 503}, code: {const: unavailable}}
     Unknown:
-      description: The write was sent and never answered. It may have been applied.
-      headers: *request-id
+      description: |
+        The write was sent and never answered, or no memory was left for the reply. It may have
+        been applied.
+      headers:
+        X-Request-Id: {$ref: '#/components/headers/RequestIdIfMemory'}
       content:
         application/problem+json:
           schema:

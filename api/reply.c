@@ -17,6 +17,8 @@ static const struct {
 } PROBLEMS[] = {
     [PROBLEM_INVALID] = {"invalid", 400},
     [PROBLEM_TOO_LARGE] = {"invalid", 413},
+    [PROBLEM_HEADERS_TOO_LARGE] = {"invalid", 431},
+    [PROBLEM_WRONG_ENCODING] = {"invalid", 415},
     [PROBLEM_NO_TOKEN] = {"forbidden", 401},
     [PROBLEM_FORBIDDEN] = {"forbidden", 403},
     [PROBLEM_NOT_FOUND] = {"not_found", 404},
@@ -33,16 +35,15 @@ static const struct {
 
 void reply_header(request *request, const char *name, const char *value)
 {
-    if (request->response != NULL)
-        MHD_add_response_header(request->response, name, value);
+    if (request->response == NULL ||
+        MHD_add_response_header(request->response, name, value) == MHD_NO)
+        request->out_of_memory = true;
 }
 
 static void reply_bytes(request *request, unsigned status, const char *type, const char *bytes,
                         size_t length)
 {
     request->status = status;
-    /* If memory ran out, there is no response and the connection is closed. An error reply would be
-     * wrong, because the claim may have been paid. */
     if (bytes != NULL)
         request->response =
             MHD_create_response_from_buffer(length, (void *)bytes, MHD_RESPMEM_MUST_COPY);
@@ -81,7 +82,8 @@ void reply_problem_with_message(request *request, problem problem, const char *m
 
     request->log_fields.code = PROBLEMS[problem].code;
     EXPLAIN(request->log_fields.detail, "%s", printable);
-    request->app->metrics.invalid += problem == PROBLEM_INVALID || problem == PROBLEM_TOO_LARGE;
+    request->app->metrics.invalid +=
+        strcmp(PROBLEMS[problem].code, "invalid") == 0 && !json_ran_out_of_memory();
     request->app->metrics.forbidden += problem == PROBLEM_FORBIDDEN || problem == PROBLEM_NO_TOKEN;
 
     unsigned status = PROBLEMS[problem].status;

@@ -17,6 +17,7 @@ typedef struct request {
     char *body;         /* Ends with a NUL, or is NULL if there is no body. */
     size_t body_length; /* Includes the bytes that were discarded as over the limit. */
     bool body_too_large;
+    bool out_of_memory; /* A part of the body or of the reply is missing. */
 
     const variant *route_variant; /* Set if the route is an alias for one variant. */
     char segment[SEGMENT_SIZE];   /* What the route's * matched, decoded. */

@@ -2,6 +2,7 @@
 
 #include "api/access.h"
 #include "api/handlers.h"
+#include "api/media.h"
 #include "api/reply.h"
 
 #include <string.h>
@@ -72,6 +73,8 @@ static void handle(request *request, const endpoint *endpoint, const char *segme
     if (request->body_too_large)
         reply_problem(request, PROBLEM_TOO_LARGE, "the body may have %d bytes at most",
                       MAX_BODY_BYTES);
+    else if (!media_check_body(request, error))
+        reply_problem(request, PROBLEM_WRONG_ENCODING, "%s", error);
     else if (!request_decode_segment(segment, length, request->segment))
         reply_problem(request, PROBLEM_INVALID,
                       "the kmcode or name in the path is too long, or has %%00");

@@ -38,11 +38,15 @@ void unicode_compose(char *text, size_t size)
 {
     if (!unicode_is_valid(text))
         return;
-    size_t length = 0;
-    uint8_t *composed = u8_normalize(UNINORM_NFC, (uint8_t *)text, strlen(text) + 1, NULL, &length);
+    /* With this buffer, a lack of memory cannot leave an account's code in another form. */
+    uint8_t buffer[1024];
+    size_t length = sizeof buffer;
+    uint8_t *composed =
+        u8_normalize(UNINORM_NFC, (uint8_t *)text, strlen(text) + 1, buffer, &length);
     if (composed != NULL && length <= size)
         memcpy(text, composed, length);
-    free(composed);
+    if (composed != buffer)
+        free(composed);
 }
 
 char *unicode_trim(char *text)

@@ -17,8 +17,6 @@ enum {
     FOUND_FLAG = 256,
 };
 
-enum { NAME_SIZE = 64 };
-
 void command_line_fail(const command_line *line, const char *format, ...)
 {
     va_list arguments;
@@ -51,7 +49,7 @@ const char *command_line_variable(const char *name)
 static bool is_accepted(const command_line *line, const flag *flag)
 {
     return line->only_flags == NULL ||
-           strstr(line->only_flags, JOINED(NAME_SIZE, " ", flag->name, " ")) != NULL;
+           strstr(line->only_flags, JOINED(FLAG_NAME_SIZE, " ", flag->name, " ")) != NULL;
 }
 
 void command_line_print_flags(const command_line *line, int width)
@@ -103,13 +101,19 @@ static void set_flag(const command_line *line, const flag *flag, const char *sou
     }
 }
 
-static void read_variable(const command_line *line, const flag *flag, void *settings)
+const char *command_line_variable_name(const command_line *line, const flag *flag,
+                                       char name[FLAG_NAME_SIZE])
 {
-    char name[NAME_SIZE];
-    text_join(name, sizeof name, ARGV(line->variable_prefix, flag->name));
+    text_join(name, FLAG_NAME_SIZE, ARGV(line->variable_prefix, flag->name));
     for (char *letter = name; *letter != '\0'; letter++)
         *letter = (char)(*letter == '-' ? '_' : toupper(*letter));
-    const char *text = command_line_variable(name);
+    return name;
+}
+
+static void read_variable(const command_line *line, const flag *flag, void *settings)
+{
+    char name[FLAG_NAME_SIZE];
+    const char *text = command_line_variable(command_line_variable_name(line, flag, name));
     if (text != NULL)
         set_flag(line, flag, name, text, settings);
 }
@@ -117,7 +121,7 @@ static void read_variable(const command_line *line, const flag *flag, void *sett
 /* `value` is NULL for a switch. */
 static void read_flag(const command_line *line, const flag *flag, char *value, void *settings)
 {
-    const char *source = JOINED(NAME_SIZE, "--", flag->name);
+    const char *source = JOINED(FLAG_NAME_SIZE, "--", flag->name);
     /* If the value was left out, getopt has taken the next flag as the value. */
     if (value != NULL && strncmp(value, "--", 2) == 0)
         command_line_fail(line, "%s: it needs a value", source);
@@ -134,7 +138,7 @@ static _Noreturn void refuse_flag(const command_line *line, char *typed, int fou
     int matches = 0;
     for (const flag *flag = line->flags; flag < line->flags + line->flag_count; flag++)
         matches += is_accepted(line, flag) &&
-                   strncmp(JOINED(NAME_SIZE, "--", flag->name), name, strlen(name)) == 0;
+                   strncmp(JOINED(FLAG_NAME_SIZE, "--", flag->name), name, strlen(name)) == 0;
     fail_with_hint(line,
                    JOINED(MESSAGE_SIZE, name,
                           matches > 1 ? ": it is short for more than one flag" : ": no such flag"));

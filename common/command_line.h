@@ -4,6 +4,8 @@
 
 #include "common/text.h"
 
+enum { FLAG_NAME_SIZE = 64 };
+
 typedef enum {
     FLAG_SWITCH, /* Sets a bool, and takes no value. */
     FLAG_TEXT,   /* Sets a const char *. */
@@ -59,6 +61,10 @@ __attribute__((format(printf, 2, 3))) _Noreturn void command_line_fail(const com
 /* Makes a mistyped argument safe to print: cuts it, in place, before any part that could be a
  * password. "--redis=URL" becomes "--redis", and "redis://:secret@host" becomes "redis". */
 const char *command_line_redact(char *argument);
+
+/* Writes the name of the variable that sets the flag, and returns `name`. */
+const char *command_line_variable_name(const command_line *line, const flag *flag,
+                                       char name[FLAG_NAME_SIZE]);
 
 /* An environment variable, trimmed. NULL if it is not set, or is empty. */
 const char *command_line_variable(const char *name);

@@ -24,7 +24,7 @@ typedef struct waiter {
 void wait_queues_init(wait_queues *table);
 void wait_queues_close(wait_queues *table);
 
-/* False if the queue has `limit` waiters already, or memory ran out. */
+/* False if the queue has `limit` waiters already, or memory ran out, which sets errno. */
 bool wait_queue_join(wait_queues *table, const char *name, size_t limit, waiter *waiter);
 bool wait_queue_exists(wait_queues *table, const char *name);
 bool wait_queue_is_first(const waiter *waiter);

@@ -125,8 +125,10 @@ static outcome lead(batch_member *leader)
 outcome reimburse_in_batch(claim *claim)
 {
     batch_member me = {.claim = claim, .waiter = {.wakeup = &claim->op.wakeup, .item = &me}};
-    if (!wait_queue_join(claim->service->batch_queues, claim->kmcode, SIZE_MAX, &me.waiter))
-        return OUTCOME_BUSY;
+    if (!wait_queue_join(claim->service->batch_queues, claim->kmcode, SIZE_MAX, &me.waiter)) {
+        EXPLAIN(claim->op.error, "This node is out of memory");
+        return OUTCOME_UNAVAILABLE;
+    }
 
     /* It is woken once: when it comes to the front, or when a leader has decided it. */
     bool is_first = wait_queue_is_first(&me.waiter);
