@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The lab on a machine where something is wrong, and with files as people really save them.
-# shellcheck disable=SC2153 # STATUS is set by the helpers.
+# shellcheck disable=SC2030,SC2031 # Each test sets STATUS and ERRORS before it reads them.
 load ../helpers
 load lab
 
