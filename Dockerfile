@@ -14,8 +14,8 @@ RUN scripts/build install DESTDIR=/staged
 FROM debian:bookworm-slim
 RUN apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-        libcjson1 libcurl4 libhiredis0.14 libmicrohttpd12 libunistring2 libuuid1 redis-server tini \
-        libzookeeper-mt2 libzookeeper-java default-jre-headless \
+        ca-certificates libcjson1 libcurl4 libhiredis0.14 libmicrohttpd12 libssl3 libunistring2 libuuid1 \
+        redis-server tini libzookeeper-mt2 libzookeeper-java default-jre-headless \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --no-create-home --shell /usr/sbin/nologin overspend
 COPY --from=build /staged/ /

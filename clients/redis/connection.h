@@ -7,10 +7,12 @@
 
 #include <hiredis/hiredis.h>
 
-typedef struct {
+typedef struct connection {
     const net_address *address;
     const redis_login *login;
     redisContext *context; /* NULL while closed. */
+    const struct transport *transport;
+    struct ssl_st *tls; /* OpenSSL's session, if the transport is TLS. */
     char error[MESSAGE_SIZE];
 } connection;
 
@@ -31,3 +33,12 @@ redisReply *connection_query(connection *connection, string_list command, int64_
 /* For a thread that polls the socket itself: read what has come, then take replies until NULL. */
 bool connection_read(connection *connection);
 redisReply *connection_take(connection *connection);
+
+/* The rest is for the files that a connection is made of: dial, login, socket and tls. */
+
+/* Closes it, writes "Redis at ADDRESS what: why" as its error, and is false. */
+bool connection_fail(connection *connection, const char *what, const char *why);
+/* Adds a sentence to that error, and is false. */
+bool connection_hint(connection *connection, const char *hint);
+/* Gives bytes from the server to the reader of replies. */
+bool connection_feed(connection *connection, const char *bytes, size_t length);

@@ -120,7 +120,7 @@ bool redis_url_parse(const char *text, redis_url *url, char error[MESSAGE_SIZE])
                parse_socket(rest, url, error);
     if (!parse_scheme(&rest, url, error))
         return false;
-    char *query = url_query_cut(rest);
+    char *query = url_query_cut(rest, url);
     if (!parse_login(&rest, &url->login, error) || !parse_hosts(strsep(&rest, "/"), url, error) ||
         !parse_path(rest, url, error) || !url_query_parse(query, url, error))
         return false;

@@ -49,13 +49,15 @@ static const option *option_at(const char *text)
 
 /* A password may hold a ?, and an option may hold an @. So a ? before the last @ starts the query
  * only if an option follows it. */
-char *url_query_cut(char *text)
+char *url_query_cut(char *text, const redis_url *url)
 {
+    bool takes_options = url->login.tls.enabled || url->topology == URL_SENTINEL;
     char *mark = NULL;
     for (char *each = strpbrk(text, "?&"); each != NULL; each = strpbrk(each + 1, "?&")) {
         if (*each == '?')
             mark = each;
-        if (mark != NULL && (option_at(each + 1) != NULL || strchr(mark, '@') == NULL)) {
+        bool before_option = takes_options && option_at(each + 1) != NULL;
+        if (mark != NULL && (before_option || strchr(mark, '@') == NULL)) {
             *mark = '\0';
             return mark + 1;
         }

@@ -1,5 +1,6 @@
 #include "tests/chaos/audit.h"
 
+#include "common/collections.h"
 #include "tests/support.h"
 
 #include <stdio.h>
@@ -58,49 +59,68 @@ static void check_totals(const clients *clients, const char *budget_url, int64_t
     http_close(&call);
 }
 
-/* Takes out of the ledger the payments that have this text in that field, and counts them. */
-static int strike_out(cJSON *ledger, const char *field, const char *text)
-{
-    int count = 0;
-    for (cJSON *payment = ledger->child, *following; payment != NULL; payment = following) {
-        following = payment->next;
-        if (strcmp(json_text(payment, field), text) == 0) {
-            cJSON_Delete(cJSON_DetachItemViaPointer(ledger, payment));
-            count++;
-        }
-    }
-    return count;
-}
+/* The payments that have one idempotency key or, without keys, one id. */
+typedef struct {
+    const cJSON *first;
+    int count;
+    UT_hash_handle hh;
+} payment_group;
 
-static bool is_in_ledger(const cJSON *ledger, const told_claim *claim)
+static bool is_payment_of(const cJSON *payment, const told_claim *claim)
 {
-    const cJSON *payment = ledger->child;
-    while (payment != NULL && strcmp(json_text(payment, "id"), claim->id) != 0)
-        payment = payment->next;
-    return payment != NULL && strcmp(json_text(payment, "idempotency_key"), claim->key) == 0 &&
+    return strcmp(json_text(payment, "id"), claim->id) == 0 &&
+           strcmp(json_text(payment, "idempotency_key"), claim->key) == 0 &&
            json_whole(payment, "jine") == claim->jine &&
            json_whole(payment, "balance") == claim->balance;
 }
 
+/* `groups` has room for one group for each payment. */
+static payment_group *index_by(const cJSON *ledger, const char *field, payment_group *groups)
+{
+    payment_group *index = NULL;
+    for (const cJSON *payment = ledger->child; payment != NULL; payment = payment->next) {
+        const char *text = json_text(payment, field);
+        payment_group *group;
+        HASH_FIND_STR(index, text, group);
+        if (group == NULL) {
+            group = groups++;
+            group->first = payment;
+            HASH_ADD_KEYPTR(hh, index, text, strlen(text), group);
+        }
+        group->count++;
+    }
+    return index;
+}
+
 /* Each approval accounts for its payment. Only a claim that was left in doubt excuses another. */
-static void check_claims(const clients *clients, cJSON *ledger, findings *found)
+static void check_claims(const clients *clients, const cJSON *ledger, findings *found)
 {
     bool keyed = clients->options.keyed;
-    int left_in_doubt = 0;
+    int unexplained = found->payments;
+    payment_group *groups = harness_allocate((size_t)found->payments, sizeof *groups);
+    payment_group *index = index_by(ledger, keyed ? "idempotency_key" : "id", groups);
     for (const told_claim *claim = clients->claims; claim != NULL; claim = claim->next) {
         if (claim->last != HEARD_APPROVED && claim->last != HEARD_REPLAYED) {
-            left_in_doubt += claim->was_in_doubt && !keyed;
+            unexplained -= claim->was_in_doubt && !keyed;
             continue;
         }
-        found->not_in_ledger += !is_in_ledger(ledger, claim);
         found->paid_untold += claim->last == HEARD_REPLAYED && !claim->was_in_doubt;
         found->undone_grants += claim->balance + claim->jine > claim->grant;
-        int payments = keyed ? strike_out(ledger, "idempotency_key", claim->key)
-                             : strike_out(ledger, "id", claim->id);
-        found->paid_twice += payments > 1 ? payments - 1 : 0;
+        const char *text = keyed ? claim->key : claim->id;
+        payment_group *group;
+        HASH_FIND_STR(index, text, group);
+        if (group == NULL || group->count == 0) {
+            found->not_in_ledger++;
+            continue;
+        }
+        found->not_in_ledger += !is_payment_of(group->first, claim);
+        found->paid_twice += group->count - 1;
+        unexplained -= group->count;
+        group->count = 0; /* No second approval may account for them. */
     }
-    int unexplained = cJSON_GetArraySize(ledger) - left_in_doubt;
     found->paid_untold += unexplained > 0 ? unexplained : 0;
+    HASH_CLEAR(hh, index);
+    free(groups);
 }
 
 findings audit(const clients *clients, const char *node)
@@ -108,6 +128,7 @@ findings audit(const clients *clients, const char *node)
     findings found = {.nonsense = clients->heard[HEARD_NONSENSE]};
     const char *budget_url = FORMAT("%s/budgets/%s", node, clients->options.kmcode);
     cJSON *ledger = read_ledger(budget_url);
+    found.payments = cJSON_GetArraySize(ledger);
     check_totals(clients, budget_url, check_balances(clients, ledger, &found), &found);
     check_claims(clients, ledger, &found);
     cJSON_Delete(ledger);
@@ -116,10 +137,10 @@ findings audit(const clients *clients, const char *node)
 
 void findings_print(const findings *found)
 {
-    printf("#   %d paid twice, %d not in the ledger, %d paid untold, %d lost updates, "
+    printf("#   %d payments: %d paid twice, %d not in the ledger, %d paid untold, %d lost updates, "
            "%d undone grants, %d nonsense; unbalanced by %s, miscounted by %s\n",
-           found->paid_twice, found->not_in_ledger, found->paid_untold, found->lost_updates,
-           found->undone_grants, found->nonsense, DECIMAL(found->unbalanced),
+           found->payments, found->paid_twice, found->not_in_ledger, found->paid_untold,
+           found->lost_updates, found->undone_grants, found->nonsense, DECIMAL(found->unbalanced),
            DECIMAL(found->miscounted));
 }
 

@@ -3,8 +3,9 @@
 
 #include "tests/chaos/clients.h"
 
-/* All zeroes when the totals are right. */
+/* All but the first are zero when the totals are right. */
 typedef struct {
+    int payments;       /* How many were audited. */
     int paid_twice;     /* Payments whose key had been paid already. */
     int not_in_ledger;  /* Approvals without a payment of the same id, key, amount and balance. */
     int paid_untold;    /* Payments that every answer denied, or that nobody claimed. */

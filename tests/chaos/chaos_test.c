@@ -3,13 +3,17 @@
  *     clients -> proxy -> node -> proxy -> Redis
  *
  * The proxies aim most faults at a write, and each fault lasts until the clients have felt it.
- * CHAOS_SEED=N chooses another order, other victims and other amounts. */
+ * CHAOS_SEED=N chooses another order, other victims and other amounts.
+ * CHAOS_PAYMENTS=N runs only a long test, which goes on until it has audited N payments. */
 #include "tests/chaos/audit.h"
+#include "tests/chaos/certificates.h"
 #include "tests/chaos/proxy.h"
 #include "tests/support.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+
+enum { MAX_VARIANTS = 16, LONG_RUN_PAYMENTS_PER_FAULT = 2000 };
 
 typedef struct {
     process process;
@@ -22,6 +26,9 @@ static node nodes[2];
 static const char *const FRONT_URLS[] = {nodes[0].front_url, nodes[1].front_url, NULL};
 static clients *load_clients;
 static unsigned seed = 1;
+static bool over_tls;
+static int payments_per_fault;
+static int64_t payments_wanted;
 
 static const char *other_url(const node *victim)
 {
@@ -126,6 +133,14 @@ static void kill_redis_after_a_write(node *victim)
     process_restart(&redis);
 }
 
+static void await_payments(int count)
+{
+    int wanted = load_clients->heard[HEARD_APPROVED] + count;
+    do
+        clients_await_progress(load_clients);
+    while (load_clients->heard[HEARD_APPROVED] < wanted);
+}
+
 typedef void fault(node *victim);
 
 static void inflict_all_faults(void)
@@ -145,7 +160,7 @@ static void inflict_all_faults(void)
         size_t chosen = (size_t)rand_r(&dice) % count;
         left[chosen](&nodes[rand_r(&dice) % 2]);
         left[chosen] = left[count - 1];
-        clients_await_progress(load_clients);
+        await_payments(payments_per_fault);
     }
     freeze_node(&nodes[rand_r(&dice) % 2]); /* Last, as a PUT would wipe its mark off the totals. */
     clients_await_progress(load_clients);
@@ -166,17 +181,33 @@ static findings run_chaos(const char *variant, bool keyed)
     return found;
 }
 
-static void every_idempotent_variant_keeps_exact_books(void **state)
+/* Returns how many payments it audited. */
+static int run_idempotent_variants(void)
 {
-    (void)state;
+    int payments = 0;
     static http_call call; /* Outlives a failed assertion, as the clients use its text. */
-    const char *names[16];
+    const char *names[MAX_VARIANTS];
     size_t count = idempotent_variants(&call, nodes[0].process.url, names, COUNT(names));
     for (size_t i = 0; i < count; i++) {
         findings found = run_chaos(names[i], true);
         assert_true(findings_are_clean(&found));
+        payments += found.payments;
     }
     http_close(&call);
+    return payments;
+}
+
+static void every_idempotent_variant_keeps_exact_books(void **state)
+{
+    (void)state;
+    assert_true(run_idempotent_variants() > 0);
+}
+
+static void the_books_are_exact_over_tls(void **state)
+{
+    (void)state;
+    findings found = run_chaos("fenced", true);
+    assert_true(findings_are_clean(&found));
 }
 
 static void the_same_faults_and_audit_catch_none(void **state)
@@ -194,13 +225,23 @@ static int start_servers(void **state)
     (void)state;
     process_start_redis(&redis, ARGV("--appendonly", "yes", "--appendfsync", "always"));
     for (node *each = nodes; each < nodes + COUNT(nodes); each++) {
-        each->back = proxy_open(redis.port);
-        process_start_node(&each->process, FORMAT("redis://127.0.0.1:%d", proxy_port(each->back)),
-                           ARGV("--lease-ms", "300", "--wait-ms", "100", "--log", "off"));
+        each->back = over_tls ? proxy_open_tls(redis.port) : proxy_open(redis.port);
+        const char *address = FORMAT("127.0.0.1:%d", proxy_port(each->back));
+        process_start_node(
+            &each->process,
+            over_tls ? JOINED(PATH_MAX, "rediss://", address, "?ca=", CERTIFICATE("authority.pem"))
+                     : address,
+            ARGV("--lease-ms", "300", "--wait-ms", "100", "--log", "off"));
         each->front = proxy_open(each->process.port);
         http_format(each->front_url, "http://127.0.0.1:%d", proxy_port(each->front));
     }
     return 0;
+}
+
+static int start_servers_with_tls(void **state)
+{
+    over_tls = true;
+    return start_servers(state);
 }
 
 static int stop_servers(void **state)
@@ -214,7 +255,24 @@ static int stop_servers(void **state)
         proxy_close(each->back);
     }
     process_close(&redis);
+    over_tls = false;
     return 0;
+}
+
+/* Each round has a new seed and new servers, and every other round uses TLS. */
+static void the_books_stay_exact_in_a_long_run(void **state)
+{
+    payments_per_fault = LONG_RUN_PAYMENTS_PER_FAULT;
+    int64_t began_ms = clock_ms();
+    for (int64_t audited = 0; audited < payments_wanted; seed++) {
+        over_tls = seed % 2 == 1;
+        start_servers(state);
+        audited += run_idempotent_variants();
+        printf("# %s payments audited, %s a second. This round was %s.\n", DECIMAL(audited),
+               DECIMAL(audited * 1000 / (clock_ms() - began_ms)), over_tls ? "over TLS" : "plain");
+        fflush(stdout);
+        stop_servers(state);
+    }
 }
 
 int main(void)
@@ -223,8 +281,17 @@ int main(void)
     if (chosen != NULL)
         seed = (unsigned)strtoul(chosen, NULL, 10);
     open_test_harness();
+    const char *wanted = getenv("CHAOS_PAYMENTS");
+    if (wanted != NULL) {
+        if (!text_to_whole(wanted, INT32_MAX, &payments_wanted) || payments_wanted == 0)
+            harness_fail("CHAOS_PAYMENTS takes a number above 0, in plain digits");
+        const struct CMUnitTest long_run[] = {cmocka_unit_test(the_books_stay_exact_in_a_long_run)};
+        return cmocka_run_group_tests(long_run, NULL, NULL);
+    }
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(every_idempotent_variant_keeps_exact_books, start_servers,
+                                        stop_servers),
+        cmocka_unit_test_setup_teardown(the_books_are_exact_over_tls, start_servers_with_tls,
                                         stop_servers),
         cmocka_unit_test_setup_teardown(the_same_faults_and_audit_catch_none, start_servers,
                                         stop_servers),

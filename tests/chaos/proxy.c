@@ -2,9 +2,13 @@
 
 #include "common/thread.h"
 #include "lab/processes/process.h"
+#include "tests/chaos/certificates.h"
 
+#include <fcntl.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <openssl/err.h>
+#include <openssl/ssl.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +21,7 @@ enum { MAX_PAIRS = 128, CHUNK_SIZE = 16 * 1024 };
 typedef struct {
     enum { UNUSED, OPEN, HOLDING, DROPPING_REPLY, SWALLOWING_REPLY, SILENT } state;
     int client, server;
+    SSL *tls; /* With the client. NULL if it is plain. */
     char request[CHUNK_SIZE];
     size_t request_length;
 } pair;
@@ -24,6 +29,7 @@ typedef struct {
 struct proxy {
     int port, listener, wake_fd;
     atomic_int server_port;
+    SSL_CTX *tls;
     pthread_t thread;
     atomic_int delay_ms;
     pthread_mutex_t mutex; /* Guards all below. */
@@ -34,6 +40,8 @@ struct proxy {
 
 static void close_pair(pair *pair)
 {
+    SSL_free(pair->tls);
+    pair->tls = NULL;
     close(pair->client);
     close(pair->server);
     pair->state = UNUSED;
@@ -51,6 +59,12 @@ static void accept_client(proxy *proxy)
     }
     pair->state = OPEN;
     pair->client = client;
+    if (proxy->tls != NULL) {
+        fcntl(client, F_SETFL, O_NONBLOCK); /* A client may be frozen in the middle of a record. */
+        pair->tls = SSL_new(proxy->tls);
+        SSL_set_fd(pair->tls, client);
+        SSL_set_accept_state(pair->tls);
+    }
     pair->server = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
     if (pair->server < 0)
         harness_fail("a proxy is out of sockets");
@@ -78,7 +92,11 @@ static void deliver_request(const pair *pair)
 
 static void pass_request(proxy *proxy, pair *pair)
 {
-    ssize_t length = recv(pair->client, pair->request, CHUNK_SIZE, 0);
+    ERR_clear_error();
+    int length = pair->tls != NULL ? SSL_read(pair->tls, pair->request, CHUNK_SIZE)
+                                   : (int)recv(pair->client, pair->request, CHUNK_SIZE, 0);
+    if (pair->tls != NULL && SSL_get_error(pair->tls, length) == SSL_ERROR_WANT_READ)
+        return;
     if (length <= 0) {
         close_pair(pair);
         return;
@@ -108,6 +126,8 @@ static void pass_reply(proxy *proxy, pair *pair)
         close_pair(pair);
     else if (pair->state == SWALLOWING_REPLY || pair->state == SILENT)
         pair->state = SILENT;
+    else if (pair->tls != NULL)
+        SSL_write(pair->tls, reply, (int)length);
     else
         send(pair->client, reply, (size_t)length, MSG_NOSIGNAL);
 }
@@ -166,16 +186,31 @@ static void *run(void *argument)
     return NULL;
 }
 
-proxy *proxy_open(int server_port)
+static proxy *open_with(int server_port, SSL_CTX *tls)
 {
     proxy *proxy = harness_allocate(1, sizeof *proxy);
     proxy->server_port = server_port;
+    proxy->tls = tls;
     proxy->port = process_reserve_port(&proxy->listener);
     proxy->wake_fd = eventfd(0, EFD_CLOEXEC);
     pthread_mutex_init(&proxy->mutex, NULL);
     if (listen(proxy->listener, MAX_PAIRS) != 0 || !thread_start(&proxy->thread, run, proxy))
         harness_fail("cannot start a proxy");
     return proxy;
+}
+
+proxy *proxy_open(int server_port)
+{
+    return open_with(server_port, NULL);
+}
+
+proxy *proxy_open_tls(int server_port)
+{
+    SSL_CTX *tls = SSL_CTX_new(TLS_server_method());
+    if (SSL_CTX_use_certificate_chain_file(tls, CERTIFICATE("loopback.pem")) != 1 ||
+        SSL_CTX_use_PrivateKey_file(tls, CERTIFICATE("loopback.key"), SSL_FILETYPE_PEM) != 1)
+        harness_fail("a proxy cannot load its certificate");
+    return open_with(server_port, tls);
 }
 
 static void unlock_and_wake(proxy *proxy)
@@ -194,6 +229,7 @@ void proxy_close(proxy *proxy)
         if (each->state != UNUSED)
             close_pair(each);
     }
+    SSL_CTX_free(proxy->tls);
     close(proxy->listener);
     close(proxy->wake_fd);
     pthread_mutex_destroy(&proxy->mutex);

@@ -25,6 +25,9 @@ typedef struct {
 
 /* Needs an open harness. While the server is down, clients are accepted and cut off at once. */
 proxy *proxy_open(int server_port);
+/* Its clients speak TLS, and see the certificate for 127.0.0.1. It decrypts what they send, so that
+ * a fault can be aimed, and talks to the server plainly. */
+proxy *proxy_open_tls(int server_port);
 void proxy_close(proxy *proxy);
 int proxy_port(const proxy *proxy);
 
