@@ -32,7 +32,7 @@ const char *dlock_version(void);
 typedef struct dlock_client dlock_client;
 
 typedef struct {
-    const char *redis;     /* redis://, redis+sentinel://, redis+cluster:// or unix:// */
+    const char *redis;     /* redis[s]://, redis[s]+sentinel://, redis[s]+cluster://, unix:// */
     const char *redlock;   /* URL,URL,URL */
     const char *zookeeper; /* HOST:PORT[,...] */
     int min_replicas;      /* That must confirm a lock in `redis` before it is granted. */

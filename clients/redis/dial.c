@@ -45,9 +45,8 @@ static void leave(race *race)
     free(race);
 }
 
-static void *attempt(void *argument)
+static void attempt(race *race)
 {
-    race *race = argument;
     connection mine = {.address = &race->address, .login = &race->login};
     const endpoint *endpoint = &race->endpoints.each[race->next_endpoint++];
     bool reached = socket_connect(&mine, endpoint, race->deadline_ms);
@@ -62,6 +61,11 @@ static void *attempt(void *argument)
     race->failures += !ready;
     pthread_mutex_unlock(&race->mutex);
     event_signal(&race->attempt_ended);
+}
+
+static void *attempt_and_leave(void *race)
+{
+    attempt(race);
     leave(race);
     return NULL;
 }
@@ -70,10 +74,12 @@ static void start_attempt(race *race)
 {
     race->users++;
     pthread_t thread;
-    if (thread_start(&thread, attempt, race))
+    if (thread_start(&thread, attempt_and_leave, race)) {
         pthread_detach(thread);
-    else
+    } else {
+        race->users--;
         attempt(race);
+    }
 }
 
 static bool is_decided(race *race)

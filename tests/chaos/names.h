@@ -16,10 +16,9 @@
 
 static atomic_bool names_released;
 
-/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name,misc-definitions-in-headers)
- */
-int getaddrinfo(const char *name, const char *port, const struct addrinfo *hints,
-                struct addrinfo **list)
+/* The parameters have the names that <netdb.h> gives them. */
+int getaddrinfo(const char *name, const char *service, const struct addrinfo *req,
+                struct addrinfo **pai)
 {
     static const char *const RECORDS[][2] = {
         {"redis.test", "127.0.0.1"},    {"other.test", "127.0.0.1"}, {"three.test", "127.0.0.2"},
@@ -27,13 +26,13 @@ int getaddrinfo(const char *name, const char *port, const struct addrinfo *hints
         {"reversed.test", "127.0.0.2"},
     };
     __typeof__(getaddrinfo) *real = dlsym(RTLD_NEXT, "getaddrinfo");
-    struct addrinfo literal = {.ai_flags = AI_NUMERICHOST, .ai_socktype = hints->ai_socktype};
+    struct addrinfo literal = {.ai_flags = AI_NUMERICHOST, .ai_socktype = req->ai_socktype};
     while (strcmp(name, "hanging.test") == 0 && !names_released)
         clock_sleep_ms(1);
-    struct addrinfo **end = list;
+    struct addrinfo **end = pai;
     for (size_t i = 0; i < COUNT(RECORDS); i++) {
-        if (strcmp(name, RECORDS[i][0]) == 0 && real(RECORDS[i][1], port, &literal, end) == 0)
+        if (strcmp(name, RECORDS[i][0]) == 0 && real(RECORDS[i][1], service, &literal, end) == 0)
             end = &(*end)->ai_next;
     }
-    return end != list ? 0 : real(name, port, &literal, list);
+    return end != pai ? 0 : real(name, service, &literal, pai);
 }

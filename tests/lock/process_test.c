@@ -15,6 +15,8 @@ static void *answer_once(void *socket)
     *fd = accept(*fd, NULL, NULL);
     char request[1024];
     recv(*fd, request, sizeof request, 0);
+    dprintf(*fd, "+PONG\r\n"); /* A new connection starts with PING. */
+    recv(*fd, request, sizeof request, 0);
     shutdown(*fd, SHUT_RD);
     dprintf(*fd, "-ERR leaving\r\n");
     return NULL;

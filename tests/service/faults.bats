@@ -184,6 +184,7 @@ claim_is_approved() { claim "$1" 7310 45 && answered 200 approved; }
     start_node --lab --redis-timeout-ms 400
     local payments=3
     for variant in "${VARIANTS[@]}"; do
+        curl -fsS "$NODE/budgets/7310" >/dev/null # With no open connection, nothing would be sent.
         park_claim write "$variant" "$variant" 7310 45
         start_monitor
         kill -STOP "$REDIS_PID"
