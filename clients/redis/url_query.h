@@ -3,7 +3,8 @@
 
 #include "clients/redis/url.h"
 
-/* Both need the URL's scheme to have been read. The first cuts the query off `text`, and returns it without its question mark. NULL if there is none. */
+/* Both need the URL's scheme to have been read. The first cuts the query off `text`, and returns it
+ * without its question mark. NULL if there is none. */
 char *url_query_cut(char *text, const redis_url *url);
 bool url_query_parse(char *query, redis_url *url, char error[MESSAGE_SIZE]);
 
