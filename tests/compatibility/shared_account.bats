@@ -153,7 +153,7 @@ totals_are() {
     old_writes lock_lost 400
     totals_are 300 200 2
 
-    old_reads 'ok 300' 2
+    old_reads 'ok 300' "$token"
     put_budget 6602 50
     old_writes lock_lost 300
 }

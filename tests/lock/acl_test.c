@@ -33,7 +33,7 @@ static void become_documented_user(void)
 static void become_user_of_the_door(void)
 {
     become_documented_user();
-    ASK("ACL", "SETUSER", "app", "~door", "~" COUNTER, "allchannels");
+    ASK("ACL", "SETUSER", "app", "~door", ("~" COUNTER), "allchannels");
 }
 
 static void the_documented_user_is_refused_nothing(void **state)
