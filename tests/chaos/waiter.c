@@ -13,9 +13,28 @@ dlock_hold *take_watchdog(const char *name, operation *op)
     return hold;
 }
 
+static bool allow_step(void *op, phase phase, const char *step)
+{
+    (void)op, (void)phase, (void)step;
+    return true;
+}
+
+static void ignore_reply(void *op, phase phase, const char *step, const char *reply)
+{
+    (void)op, (void)phase, (void)step, (void)reply;
+}
+
+/* A waiter's regular look would hide a message that never came. */
+static bool wait_only_for_a_message(void *op, phase phase, int64_t duration_ms)
+{
+    (void)phase;
+    return duration_ms == LOOK_AGAIN_MS && event_wait(&((operation *)op)->wakeup, NEVER);
+}
+
 static void *wait_and_release(void *name)
 {
     operation op = {0};
+    op.observer = &(observer){allow_step, ignore_reply, wait_only_for_a_message, &op};
     dlock_hold *hold = take_watchdog(name, &op);
     if (hold == NULL)
         printf("# the waiter gave up: %s\n", op.error);
