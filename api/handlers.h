@@ -8,6 +8,7 @@ void claims_handle_post(request *request);
 void budgets_handle_put(request *request);
 void budgets_handle_get(request *request);
 void ledger_handle_get(request *request);
+void ledger_handle_grants(request *request);
 void status_handle_variants(request *request);
 void status_handle_health(request *request);
 void status_handle_readiness(request *request);

@@ -1,4 +1,4 @@
-/* GET /budgets/{kmcode}/ledger */
+/* GET /budgets/{kmcode}/ledger and /budgets/{kmcode}/grants */
 #include "api/fields.h"
 #include "api/handlers.h"
 #include "api/reply.h"
@@ -55,7 +55,7 @@ static void reply_page(request *request, const char *kmcode, const ledger_page *
     reply_json(request, page);
 }
 
-static void serve_page(request *request, const char *kmcode, cursor after, int64_t limit)
+static void serve_payments(request *request, const char *kmcode, cursor after, int64_t limit)
 {
     operation op = {0};
     ledger_page page;
@@ -67,6 +67,50 @@ static void serve_page(request *request, const char *kmcode, cursor after, int64
     else
         reply_account_problem(request, outcome, kmcode, op.error);
     store_free_ledger_page(&page);
+}
+
+static cJSON *describe_grant(grant grant)
+{
+    cJSON *object = cJSON_CreateObject();
+    cJSON_AddStringToObject(object, "id", grant.id);
+    json_add_whole(object, "jine", grant.jine);
+    if (grant.had_balance)
+        json_add_whole(object, "previous_balance", grant.previous_balance);
+    else
+        cJSON_AddNullToObject(object, "previous_balance");
+    add_cursor(object, "ledger_cursor", grant.ledger_cursor);
+    cJSON_AddStringToObject(object, "node", grant.node);
+    json_add_text_or_null(object, "idempotency_key", grant.key);
+    json_add_time(object, "time", grant.cursor.at_ms);
+    add_cursor(object, "cursor", grant.cursor);
+    return object;
+}
+
+static void reply_grants(request *request, const char *kmcode, const grant_page *read, size_t limit)
+{
+    cJSON *page = cJSON_CreateObject();
+    cJSON_AddStringToObject(page, "kmcode", kmcode);
+    cJSON *grants = cJSON_AddArrayToObject(page, "grants");
+    for (size_t i = 0; i < read->count && i < limit; i++)
+        cJSON_AddItemToArray(grants, describe_grant(read->grants[i]));
+    if (read->count > limit)
+        add_cursor(page, "next", read->grants[limit - 1].cursor);
+    else
+        cJSON_AddNullToObject(page, "next");
+    reply_json(request, page);
+}
+
+static void serve_grants(request *request, const char *kmcode, cursor after, int64_t limit)
+{
+    operation op = {0};
+    grant_page page;
+    outcome outcome =
+        store_read_grants(&request->app->service, &op, kmcode, after, limit + 1, &page);
+    if (outcome == OUTCOME_OK)
+        reply_grants(request, kmcode, &page, (size_t)limit);
+    else
+        reply_account_problem(request, outcome, kmcode, op.error);
+    store_free_grant_page(&page);
 }
 
 /* A page costs as much as many claims, which need the same store, connection and processors. So
@@ -84,7 +128,9 @@ static bool await_turn(app *app, waiter *reader, operation *op, int64_t limit)
     return true;
 }
 
-void ledger_handle_get(request *request)
+typedef void page_server(request *request, const char *kmcode, cursor after, int64_t limit);
+
+static void handle(request *request, page_server *serve_page)
 {
     const char *kmcode = unicode_trim(request->segment);
     char error[MESSAGE_SIZE];
@@ -102,4 +148,14 @@ void ledger_handle_get(request *request)
         reply_problem(request, PROBLEM_UNAVAILABLE,
                       "this node has too many readers of ledgers, or is stopping. Try again");
     wait_queue_leave(&reader);
+}
+
+void ledger_handle_get(request *request)
+{
+    handle(request, serve_payments);
+}
+
+void ledger_handle_grants(request *request)
+{
+    handle(request, serve_grants);
 }

@@ -46,13 +46,30 @@ static void name_node(service *service, net_address address)
     snprintf(service->node, sizeof service->node, "%s", ADDRESS_TEXT(&address));
 }
 
-static void warn_unless_redis_answers(const service *service)
+typedef struct {
+    bool ready;
+    operation op;
+    store_risks risks;
+} store_state;
+
+static void examine_store(const app *app, store_state *store)
 {
-    operation op = {0};
-    if (!store_is_ready(service, &op))
-        log_notice("%s. Claims get 503 until that is mended. Start redis-server, name "
-                   "another with --redis URL, or run `overspend up`, which brings its own",
-                   op.error);
+    store->ready = app_is_ready(app, &store->op);
+    if (store->ready || store->op.failure == FAILURE_REFUSED ||
+        store->op.failure == FAILURE_UNCONFIRMED)
+        store_find_risks(&app->service, &store->risks);
+}
+
+static void warn_about_store(const store_state *store)
+{
+    const char *advice = store->op.failure != FAILURE_NOT_SENT
+                             ? ""
+                             : ". Start redis-server, name another with --redis URL, or run "
+                               "`overspend up`, which brings its own";
+    if (!store->ready)
+        log_notice("%s. Claims fail until that is mended%s", store->op.error, advice);
+    for (size_t i = 0; i < store->risks.count; i++)
+        log_notice("warning: %s", store->risks.warnings[i]);
 }
 
 static void warn_if_limit_was_lowered(connection_limits limits, int64_t wanted)
@@ -102,6 +119,8 @@ int main(int argc, char **argv)
     wait_queues_init(&app.ledger_readers);
     wait_queues_init(app.service.batch_queues = &app.batch_queues);
     open_service(&app.service, &app.flags);
+    store_state store = {0};
+    examine_store(&app, &store); /* Now, so that a node that listens sends only its requests. */
     char error[MESSAGE_SIZE];
     int socket = listen_open(&app.flags.listen, error);
     if (socket < 0)
@@ -118,7 +137,7 @@ int main(int argc, char **argv)
     warn_if_limit_was_lowered(limits, app.flags.max_connections);
     if (!address_is_loopback(app.flags.listen.host) && app.flags.admin_token == NULL)
         log_notice("PUT and /lab are off beyond loopback; set REIMBURSED_ADMIN_TOKEN");
-    warn_unless_redis_answers(&app.service);
+    warn_about_store(&store);
 
     await_stop_signal(stop_signals);
     http_server_stop(server);

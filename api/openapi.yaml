@@ -71,6 +71,11 @@ paths:
         Sets `balance` and `granted`, and zeroes `paid`. The ledger keeps its past. A node without
         an admin token allows this only while it listens on loopback.
       security: [{adminToken: []}, {}]
+      parameters:
+        - name: Idempotency-Key
+          in: header
+          description: For 24 hours, a repeat changes nothing and gets the first answer.
+          schema: {type: string, minLength: 1}
       requestBody:
         required: true
         content:
@@ -84,6 +89,7 @@ paths:
       responses:
         '200': {$ref: '#/components/responses/Budget'}
         '401': {$ref: '#/components/responses/NoToken'}
+        '422': {$ref: '#/components/responses/CannotPay'}
         4XX: {$ref: '#/components/responses/Refused'}
         '500': {$ref: '#/components/responses/BadBalance'}
         '503': {$ref: '#/components/responses/Unavailable'}
@@ -107,6 +113,28 @@ paths:
             X-Request-Id: {$ref: '#/components/headers/RequestId'}
           content:
             application/json: {schema: {$ref: '#/components/schemas/LedgerPage'}}
+        '404': {$ref: '#/components/responses/NoBudget'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        '500': {$ref: '#/components/responses/BadBalance'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /budgets/{kmcode}/grants:
+    get:
+      operationId: getGrants
+      summary: List an account's grants, oldest first
+      parameters:
+        - $ref: '#/components/parameters/Kmcode'
+        - name: after
+          in: query
+          description: A page's `next`, or a grant's `cursor`.
+          schema: {$ref: '#/components/schemas/Cursor'}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+      responses:
+        '200':
+          description: One page.
+          headers: *request-id
+          content:
+            application/json: {schema: {$ref: '#/components/schemas/GrantPage'}}
         '404': {$ref: '#/components/responses/NoBudget'}
         4XX: {$ref: '#/components/responses/Refused'}
         '500': {$ref: '#/components/responses/BadBalance'}
@@ -153,7 +181,7 @@ paths:
   /readyz:
     get:
       operationId: getReadiness
-      summary: Ask whether Redis answers
+      summary: Ask whether Redis would pay a claim
       responses: *probe-responses
 
   /metrics:
@@ -238,7 +266,11 @@ components:
             pattern: '^(报销成功|没钱了|[^:]+的剩余费用不足[0-9]+|当前报销人数较多，请稍后再试)$'
     Budget:
       description: The totals.
-      headers: *request-id
+      headers:
+        X-Request-Id: {$ref: '#/components/headers/RequestId'}
+        Idempotent-Replayed:
+          description: Present if a PUT's key had been used before. This is that first answer.
+          schema: {type: string, const: 'true'}
       content:
         application/json: {schema: {$ref: '#/components/schemas/Budget'}}
     Refused:
@@ -297,7 +329,7 @@ components:
             allOf: [{$ref: '#/components/schemas/Problem'}]
             properties: {status: {const: 409}, code: {const: lock_lost}}
     CannotPay:
-      description: The balance is too small, or the key was paid with another amount.
+      description: The balance is too small, or the key was used with another amount.
       headers: *request-id
       content:
         application/problem+json:
@@ -404,6 +436,30 @@ components:
         jine: {$ref: '#/components/schemas/Jine'}
         balance: {$ref: '#/components/schemas/Balance'}
         variant: {$ref: '#/components/schemas/VariantName'}
+        node: {type: string}
+        idempotency_key: {type: [string, 'null'], minLength: 1, maxLength: 255}
+        time: {type: string, format: date-time}
+        cursor: {$ref: '#/components/schemas/Cursor'}
+    GrantPage:
+      type: object
+      additionalProperties: false
+      required: [kmcode, grants, next]
+      properties:
+        kmcode: {$ref: '#/components/schemas/Kmcode'}
+        grants: {type: array, maxItems: 1000, items: {$ref: '#/components/schemas/Grant'}}
+        next:
+          description: Null on the last page.
+          oneOf: [{$ref: '#/components/schemas/Cursor'}, {type: 'null'}]
+    Grant:
+      type: object
+      additionalProperties: false
+      required: [id, jine, previous_balance, ledger_cursor, node, idempotency_key, time, cursor]
+      properties:
+        id: {type: string}
+        jine: {$ref: '#/components/schemas/Balance'}
+        previous_balance: {type: [integer, 'null'], format: int64, minimum: 0}
+        ledger_cursor:
+          {$ref: '#/components/schemas/Cursor', description: The last payment before the grant.}
         node: {type: string}
         idempotency_key: {type: [string, 'null'], minLength: 1, maxLength: 255}
         time: {type: string, format: date-time}

@@ -128,8 +128,8 @@ void reply_account_problem(request *request, outcome outcome, const char *kmcode
     else if (outcome == OUTCOME_BAD_BALANCE)
         reply_problem(request, PROBLEM_BAD_BALANCE,
                       "what Redis holds for kmcode %s is not a whole number of 15 digits at most, "
-                      "or its totals have the wrong type. It was left as it is",
-                      kmcode);
+                      "or one of its keys has the wrong type. It was left as it is%s%s",
+                      kmcode, *why != '\0' ? ". " : "", why);
     else if (outcome == OUTCOME_UNKNOWN)
         reply_problem(request, PROBLEM_UNKNOWN, "the write was sent and may have been applied. %s",
                       why);

@@ -23,6 +23,7 @@ static const endpoint ENDPOINTS[] = {
     {"GET", "/budgets/*", budgets_handle_get, AUDIENCE_ANYONE, {NULL}},
     {"PUT", "/budgets/*", budgets_handle_put, AUDIENCE_ADMIN, {NULL}},
     {"GET", "/budgets/*/ledger", ledger_handle_get, AUDIENCE_ANYONE, {"after", "limit"}},
+    {"GET", "/budgets/*/grants", ledger_handle_grants, AUDIENCE_ANYONE, {"after", "limit"}},
     {"GET", "/variants", status_handle_variants, AUDIENCE_ANYONE, {NULL}},
     {"GET", "/openapi.yaml", status_handle_openapi, AUDIENCE_ANYONE, {NULL}},
     {"GET", "/healthz", status_handle_health, AUDIENCE_MONITOR, {NULL}},

@@ -3,7 +3,6 @@
 #include "api/reply.h"
 #include "common/embedded.h"
 #include "lock/registry.h"
-#include "service/store.h"
 
 #include <stdlib.h>
 
@@ -49,7 +48,7 @@ void status_handle_health(request *request)
 void status_handle_readiness(request *request)
 {
     operation op = {0};
-    if (store_is_ready(&request->app->service, &op))
+    if (app_is_ready(request->app, &op))
         status_handle_health(request);
     else
         reply_problem(request, PROBLEM_UNAVAILABLE, "%s", op.error);

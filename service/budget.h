@@ -1,8 +1,14 @@
 /* An account's totals since its budget was last set. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "service/service.h"
+
+/* Asks to start a new period, in which an account may spend `jine`. */
+typedef struct {
+    const char *kmcode, *id;
+    int64_t jine;
+    char key[IDEMPOTENCY_KEY_SIZE]; /* Its Idempotency-Key, or empty. */
+} grant_request;
 
 typedef struct {
     int64_t balance;

@@ -1,4 +1,4 @@
-/* An account's payments, oldest first. */
+/* An account's payments and grants, oldest first. */
 #pragma once
 
 #include "common/text.h"
@@ -22,6 +22,22 @@ typedef struct {
     size_t count;
     void *reply; /* The store's. The payments' strings point into it. */
 } ledger_page;
+
+typedef struct {
+    cursor cursor;
+    const char *id, *node;
+    const char *key; /* NULL if the PUT had no Idempotency-Key. */
+    int64_t jine;
+    bool had_balance;
+    int64_t previous_balance;
+    cursor ledger_cursor; /* The payments after this one came after the grant. */
+} grant;
+
+typedef struct {
+    grant *grants;
+    size_t count;
+    void *reply; /* The store's. The grants' strings point into it. */
+} grant_page;
 
 /* Reads "MS-SEQUENCE". */
 bool cursor_parse(const char *text, cursor *cursor);

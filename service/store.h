@@ -7,10 +7,21 @@
 
 /* The store shares the connections of the lock client, and lasts as long as that. */
 void *store_open(dlock_client *locks);
-/* Whether the store answers. If not, the operation's error says why. */
-bool store_is_ready(const service *service, operation *op);
+/* Whether it would pay claims of these variants now. The list ends with NULL. If not, the
+ * operation's error says why. It leaves nothing in the store. */
+bool store_is_ready(const service *service, operation *op, const variant *const *variants);
 
-outcome store_put_budget(const service *service, operation *op, const char *kmcode, int64_t granted,
+/* Settings with which the store could forget a payment. There are none if it cannot tell. */
+typedef struct {
+    const char *warnings[2];
+    size_t count;
+} store_risks;
+void store_find_risks(const service *service, store_risks *risks);
+
+/* Sets the budget and records the grant, both or neither. If its key was used before, nothing
+ * changes: the outcome is OUTCOME_REPLAYED or OUTCOME_KEY_REUSED, and *budget is the first answer.
+ */
+outcome store_put_budget(const service *service, operation *op, const grant_request *grant,
                          budget *budget);
 outcome store_get_budget(const service *service, operation *op, const char *kmcode, budget *budget);
 
@@ -18,6 +29,10 @@ outcome store_get_budget(const service *service, operation *op, const char *kmco
 outcome store_read_ledger(const service *service, operation *op, const char *kmcode, cursor after,
                           int64_t limit, ledger_page *page);
 void store_free_ledger_page(ledger_page *page);
+/* The same for grants. */
+outcome store_read_grants(const service *service, operation *op, const char *kmcode, cursor after,
+                          int64_t limit, grant_page *page);
+void store_free_grant_page(grant_page *page);
 
 /* The ways to take one claim's amount off a balance. */
 extern const debit debit_plain, debit_fenced, debit_atomic;

@@ -48,6 +48,10 @@ void redis_call_pack(const redis_call *call, bool in_full, packet *packet)
 void redis_call_describe(const redis_call *call, char text[STEP_TEXT_SIZE])
 {
     text[0] = '\0';
+    if (call->main_command != NULL) {
+        text_append_words(text, STEP_TEXT_SIZE, call->main_command);
+        text_append(text, STEP_TEXT_SIZE, "; in");
+    }
     if (call->script != NULL) {
         text_append_words(text, STEP_TEXT_SIZE, ARGV("EVAL", call->script->name));
         text_append_words(text, STEP_TEXT_SIZE, call->keys);

@@ -21,6 +21,7 @@ typedef struct {
     const string_list *transaction; /* NULL-terminated commands, sent between MULTI and EXEC. */
     const redis_script *script;
     string_list keys, arguments;
+    string_list main_command; /* For observers, if a script only does the bookkeeping around it. */
 
     const char *routing_key; /* Only if it is not the first key, or the command's second word. */
     bool confirm;            /* Wait until the client's min_replicas have it. */

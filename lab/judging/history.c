@@ -67,11 +67,14 @@ void history_shorten_command(const history *history, const char *command, int re
 {
     static const char MULTI[] = "MULTI; ";
     static const char EVAL[] = "EVAL ";
+    const char *script = strstr(command, "; in EVAL ");
     size_t length = strlen(command);
     if (strncmp(command, MULTI, strlen(MULTI)) == 0)
         length = strcspn(command += strlen(MULTI), ";");
     else if (strncmp(command, EVAL, strlen(EVAL)) == 0)
         length = strlen(EVAL) + strcspn(command + strlen(EVAL), " ");
+    else if (script != NULL) /* The script's main command comes first. */
+        length = (size_t)(script - command);
 
     text[0] = '\0';
     for (const char *at = command; at < command + length;) {

@@ -11,11 +11,6 @@ void *store_open(dlock_client *locks)
     return backend->client;
 }
 
-bool store_is_ready(const service *service, operation *op)
-{
-    return redis_run(service->store, op, ARGV("PING"));
-}
-
 const char *account_record_key(char text[RECORD_KEY_SIZE], const claim *claim)
 {
     return text_join(text, RECORD_KEY_SIZE, ARGV("claim:{", claim->kmcode, "}:", claim->key));
@@ -25,17 +20,31 @@ outcome account_check_confirmed(operation *op, const redis_result *result, outco
 {
     if (!result->unconfirmed)
         return outcome;
-    OPERATION_FAIL(op, FAILURE_UNCONFIRMED, "Too few replicas confirmed it (--min-replicas)");
+    OPERATION_FAIL(op, FAILURE_UNCONFIRMED,
+                   "Too few replicas confirmed it (--min-replicas), or Redis refused WAIT");
     return OUTCOME_UNKNOWN;
+}
+
+static outcome outcome_of_failure(const operation *op, const redis_result *result)
+{
+    if (op->failure != FAILURE_REFUSED)
+        return OUTCOME_UNAVAILABLE;
+    bool is_bad_total = strstr(op->error, "hash value is not an integer") != NULL;
+    return result->error == REDIS_WRONGTYPE || is_bad_total ? OUTCOME_BAD_BALANCE
+                                                            : OUTCOME_UNAVAILABLE;
 }
 
 static outcome outcome_of(operation *op, const redis_call *call, const redis_result *result)
 {
     const redisReply *reply = result->reply;
     if (reply == NULL)
-        return result->error == REDIS_WRONGTYPE ? OUTCOME_BAD_BALANCE : OUTCOME_UNAVAILABLE;
-    if (call->script == NULL)
+        return outcome_of_failure(op, result);
+    if (call->script == NULL || reply->type == REDIS_REPLY_STATUS)
         return OUTCOME_OK;
+    if (reply->elements == 2 && strcmp(reply->element[0]->str, "unknown") == 0) {
+        OPERATION_FAIL(op, FAILURE_UNKNOWN, "Redis stopped half-way: %s", reply->element[1]->str);
+        return OUTCOME_UNAVAILABLE;
+    }
     for (outcome each = 0; each < OUTCOME_COUNT && reply->elements > 0; each++) {
         /* A replay tells the client that it has been paid, so the replicas must have the record. */
         if (strcmp(reply->element[0]->str, OUTCOME_NAMES[each]) == 0)

@@ -9,12 +9,14 @@ enum { KEY_SIZE = MAX_KMCODE_BYTES + 16, RECORD_KEY_SIZE = KEY_SIZE + IDEMPOTENC
 /* The balance has the kmcode as its key. These live until the end of the enclosing block. */
 #define TOTALS_KEY(kmcode) JOINED(KEY_SIZE, "budget:{", kmcode, "}")
 #define LEDGER_KEY(kmcode) JOINED(KEY_SIZE, "ledger:{", kmcode, "}")
+#define GRANTS_KEY(kmcode) JOINED(KEY_SIZE, "grants:{", kmcode, "}")
 #define ACCOUNT_KEYS(kmcode) KEYS(kmcode, TOTALS_KEY(kmcode), LEDGER_KEY(kmcode))
 /* Where the approval of a claim with an Idempotency-Key is kept. */
 const char *account_record_key(char text[RECORD_KEY_SIZE], const claim *claim);
 
-/* These send a call, and say what its result means for the money. A script answers with a list that
- * starts with the name of an outcome. Free *result, whatever the outcome. */
+/* These send a call, and say what its result means for the money. A script answers OK, or a list
+ * that starts with the name of an outcome. Its error reply means that it changed nothing
+ * (refusal.lua). Free *result, whatever the outcome. */
 outcome account_read(const service *service, operation *op, const redis_call *call,
                      redis_result *result);
 outcome account_write(const service *service, operation *op, redis_call call, redis_result *result);

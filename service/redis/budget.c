@@ -15,15 +15,18 @@ static void read_totals(const redisReply *reply, budget *budget)
     budget->lost = budget->paid - (budget->granted - budget->balance);
 }
 
-outcome store_put_budget(const service *service, operation *op, const char *kmcode, int64_t granted,
+outcome store_put_budget(const service *service, operation *op, const grant_request *grant,
                          budget *budget)
 {
+    const char *kmcode = grant->kmcode;
+    const char *record_key = JOINED(RECORD_KEY_SIZE, "grant:{", kmcode, "}:", grant->key);
     redis_call call = {.script = &script_budget_put,
-                       .keys = ACCOUNT_KEYS(kmcode),
-                       .arguments = ARGV(DECIMAL(granted))};
+                       .keys = KEYS(kmcode, TOTALS_KEY(kmcode), LEDGER_KEY(kmcode),
+                                    GRANTS_KEY(kmcode), grant->key[0] != '\0' ? record_key : NULL),
+                       .arguments = ARGV(DECIMAL(grant->jine), grant->id, service->node)};
     redis_result result;
     outcome outcome = account_write(service, op, call, &result);
-    if (outcome == OUTCOME_OK)
+    if (outcome == OUTCOME_OK || outcome == OUTCOME_REPLAYED || outcome == OUTCOME_KEY_REUSED)
         read_totals(result.reply, budget);
     redis_result_free(&result);
     return outcome;

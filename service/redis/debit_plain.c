@@ -8,6 +8,8 @@
  */
 #include "service/redis/account.h"
 
+extern const redis_script script_plain_write;
+
 static outcome parse_balance(const redisReply *stored, int64_t *balance)
 {
     if (stored->type == REDIS_REPLY_NIL)
@@ -33,19 +35,15 @@ static outcome plain_write(claim *claim)
 {
     claim->balance -= claim->jine;
     const char *balance = DECIMAL(claim->balance);
-    const char *jine = DECIMAL(claim->jine);
 
-    string_list set_balance = ARGV("SET", claim->kmcode, balance);
-    /* The total and the ledger are how we find out afterwards that the budget was overspent. */
-    string_list add_to_total = ARGV("HINCRBY", TOTALS_KEY(claim->kmcode), "paid", jine);
-    string_list add_to_ledger =
-        ARGV("XADD", LEDGER_KEY(claim->kmcode), "*", "id", claim->id, "jine", jine, "balance",
-             balance, "variant", claim->variant->name, "node", claim->service->node);
-
-    redis_call multi = {.transaction =
-                            (string_list[]){set_balance, add_to_total, add_to_ledger, NULL}};
+    /* The script does this SET, and notes the payment in the total and the ledger. */
+    redis_call set = {.script = &script_plain_write,
+                      .main_command = ARGV("SET", claim->kmcode, balance),
+                      .keys = ACCOUNT_KEYS(claim->kmcode),
+                      .arguments = ARGV(balance, claim->id, DECIMAL(claim->jine),
+                                        claim->variant->name, claim->service->node)};
     redis_result result;
-    outcome outcome = account_write(claim->service, &claim->op, multi, &result);
+    outcome outcome = account_write(claim->service, &claim->op, set, &result);
     redis_result_free(&result);
     return outcome;
 }

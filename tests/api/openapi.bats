@@ -27,7 +27,10 @@ ask_claim() { claim "${@:2}" && keep "$1" POST /reimbursement; }
 check_replies() { node "$BATS_TEST_DIRNAME/check_replies.mjs" "$@"; }
 
 ask_for_payments() {
-    ask 200 PUT /budgets/7310 --data '{"jine": 900}'
+    for status_and_jine in 200:900 200:900 422:901; do
+        ask "${status_and_jine%:*}" PUT /budgets/7310 --data "{\"jine\": ${status_and_jine#*:}}" \
+            --header 'Idempotency-Key: first'
+    done
     ask_claim 200 fenced 7310 45 --header 'Idempotency-Key: first'
     ask_claim 200 atomic 7310 45 --header 'Idempotency-Key: first'
     same "$(header Idempotent-Replayed)" true
@@ -37,7 +40,7 @@ ask_for_payments() {
     done
     redis set 差旅 999999999999999
     ask_claim 200 atomic 差旅 999999999999
-    for path in /budgets/{7310,%E5%B7%AE%E6%97%85}{,/ledger,/ledger?limit=1} /{healthz,readyz,metrics}; do
+    for path in /budgets/{7310,%E5%B7%AE%E6%97%85}{,/ledger,/ledger?limit=1,/grants} /{healthz,readyz,metrics}; do
         ask 200 GET "$path"
     done
 }

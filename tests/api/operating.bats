@@ -63,7 +63,7 @@ request_lines() { stop_node && BODY=$(grep '^{' "$NODE_LOG" | jq --slurp .); }
     request_lines
     json_is 'map([.status, .code])' '[[200,"approved"],[400,"invalid"]]'
     json_is '.[0] | [.id, .method, .path, .variant, .kmcode, .jine]' "[\"$id\",\"POST\",\"/reimbursement\",\"atomic\",\"6602\",60]"
-    same "$(wc -l <"$NODE_LOG")" 3
+    same "$(grep -vc '^reimbursed: warning: ' "$NODE_LOG")" 3
 }
 
 @test "--log errors keeps only the server's own failures" {

@@ -80,16 +80,17 @@ approvals_in() { grep -o 报销成功 "$SCRATCH/$1" | wc -l; }
     contains "$output" --redis=
 }
 
-@test "Spring: its debit sends the commands that ours does" {
+@test "Spring: its debit stores what ours does" {
     start_node
-    start_monitor
+    redis set 7310 900
     claim none 7310 45
     redis set 7310 900
     spring_claim reimbursement 7310 45
-    stop_monitor
-    debits=$(sed -E '/^(PING|set)/d; s/ id [^ ]+/ id ID/; s/ node .*/ node NODE/' <<<"$COMMANDS")
-    same "$(cut -d ' ' -f 1 <<<"$debits" | head -6 | xargs)" 'GET MULTI SET HINCRBY XADD EXEC'
-    same "$(tail -n +7 <<<"$debits")" "$(head -6 <<<"$debits")"
+    redis_says 855 get 7310
+    redis_says 90 hget 'budget:{7310}' paid
+    # An entry is 11 lines: its position, and five names with their values.
+    entries=$(redis xrange 'ledger:{7310}' - + | xargs -n 11 | cut -d ' ' -f 2,4-10)
+    same "$entries" "$(printf 'id jine 45 balance 855 variant none node\n%.0s' ours theirs)"
 }
 
 @test "Spring: our release wakes its waiter" {

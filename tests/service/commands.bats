@@ -2,13 +2,14 @@
 # What a class sees in MONITOR is what the articles wrote: no command more, and none fewer.
 load ../helpers
 
-DEBIT=('GET 7310' MULTI 'SET 7310 855' 'HINCRBY budget:{7310} paid 45' 'XADD ledger:{7310}' EXEC)
+DEBIT=('GET 7310' 'WRITE 7310 855') # The write is the script plain_write.
 UUID='[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}'
 
 setup() {
     open_harness
     start_redis
     start_node
+    redis set warm-up 9 >/dev/null
     for variant in lua watchdog; do # After this, Redis knows their scripts by hash.
         claim "$variant" warm-up 1
     done
@@ -20,7 +21,8 @@ sends() {
     start_monitor
     claim "$1" 7310 45
     stop_monitor
-    same "$(sed -E "s/$UUID(:[0-9]+)?/ME/; s/^(XADD [^ ]*).*/\1/; s/^EVALSHA [0-9a-f]+ 1/SCRIPT/" \
+    same "$(sed -E "s/$UUID(:[0-9]+)?/ME/; s/^EVALSHA [0-9a-f]+ 1/SCRIPT/
+        s/^EVALSHA [0-9a-f]+ 3 ([^ ]+) budget:[^ ]+ ledger:[^ ]+ ([0-9]+) .*/WRITE \1 \2/" \
         <<<"$COMMANDS")" "$(printf '%s\n' "${@:2}")"
 }
 

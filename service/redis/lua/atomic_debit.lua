@@ -1,18 +1,22 @@
+--include refusal.lua
 --include balance.lua
 --include record.lua
+--include keep_record.lua
 --include payment.lua
 local id, jine, variant, node = unpack(ARGV)
 
-local earlier = earlier_payment(KEYS[4], jine)
-if earlier then
-    return earlier
-end
-local balance, problem = read_balance()
-if problem then
-    return {problem}
-end
-if balance < tonumber(jine) then
-    return {'insufficient', balance}
-end
+return all_or_nothing(function()
+    local earlier = earlier_payment(KEYS[4], jine)
+    if earlier then
+        return earlier
+    end
+    local balance, problem = read_balance()
+    if problem then
+        return {problem}
+    end
+    if balance < tonumber(jine) then
+        return {'insufficient', balance}
+    end
 
-return {'ok', pay(balance, read_totals(), id, jine, variant, node)}
+    return {'ok', pay(balance, read_totals(), id, jine, variant, node)}
+end)

@@ -1,4 +1,6 @@
+--include refusal.lua
 --include balance.lua
+--include keep_record.lua
 --include payment.lua
 -- The textbook fence: a write is refused if one with a higher token came before it.
 local me, balance_read, id, jine, variant, node = unpack(ARGV)

@@ -1,31 +1,35 @@
-local RECORD_SECONDS = '86400'
-
--- Redis keeps the earlier writes of a script that fails, so read whatever could fail first.
 local function read_totals()
-    local totals = redis.call('HMGET', totals_key, 'paid', 'owner')
-    return {paid = tonumber(totals[1]) or 0, owner = totals[2]}
+    local totals = call('HMGET', totals_key, 'paid', 'owner')
+    return {paid = parse_paid(totals[1]), owner = totals[2]}
+end
+
+-- The balance is written last, so learn first whether SET is allowed. With NX it changes nothing,
+-- unless someone has deleted the balance since it was read.
+local function check_may_set_balance(left)
+    if call('SET', balance_key, left, 'NX') then
+        undo_with('DEL', balance_key)
+    end
+end
+
+local function add_to_totals(totals, jine)
+    call('HSET', totals_key, 'paid', decimal(totals.paid + jine), 'owner', '')
+    undo_with('HSET', totals_key, 'paid', decimal(totals.paid), 'owner', totals.owner or '')
 end
 
 local function add_to_ledger(left, id, jine, variant, node, record_key)
-    local entry = {'id', id, 'jine', jine, 'balance', decimal(left), 'variant', variant, 'node', node}
-    if not record_key then
-        return redis.call('XADD', ledger_key, '*', unpack(entry))
+    local entry = {'id', id, 'jine', jine, 'balance', left, 'variant', variant, 'node', node}
+    if record_key then
+        keep_record(record_key, entry)
     end
-    entry[11], entry[12] = 'key', string.match(record_key, '}:(.*)')
-    redis.call('XADD', ledger_key, '*', unpack(entry))
-    redis.call('HSET', record_key, unpack(entry, 1, 10))
-    redis.call('EXPIRE', record_key, RECORD_SECONDS)
-end
-
-local function write_totals(left, paid)
-    redis.call('SET', balance_key, decimal(left))
-    redis.call('HSET', totals_key, 'paid', decimal(paid), 'owner', '')
+    append(ledger_key, entry)
 end
 
 local function pay(balance, totals, id, jine, variant, node)
-    local left = balance - jine
+    local left = decimal(balance - jine)
+    check_may_set_balance(left)
+    add_to_totals(totals, jine)
     add_to_ledger(left, id, jine, variant, node, KEYS[4])
-    write_totals(left, totals.paid + jine)
-    return left
+    call('SET', balance_key, left)
+    return balance - jine
 end
 

@@ -1,12 +1,12 @@
 -- The approval that is kept for an Idempotency-Key, or nil.
 local function read_record(record_key)
-    local record = redis.call('HMGET', record_key, 'jine', 'id', 'balance', 'variant', 'node')
+    local record = call('HMGET', record_key, 'jine', 'id', 'balance', 'variant', 'node')
     return record[1] and record or nil
 end
 
 -- WAIT confirms only what its own connection wrote. So a replay writes the record again.
 local function rewrite_record(record_key, record)
-    redis.call('HSET', record_key, 'jine', record[1])
+    call('HSET', record_key, 'jine', record[1])
 end
 
 -- The answer for a single claim whose key has been paid already, or nil.
