@@ -65,7 +65,7 @@ static bool observer_waited(operation *op, int64_t duration_ms)
     return true;
 }
 
-static bool is_cancelled(const operation *op)
+bool operation_is_cancelled(const operation *op)
 {
     return op->is_cancelled != NULL && op->is_cancelled(op->cancel_context);
 }
@@ -75,7 +75,7 @@ static bool wait_for_wakeup(operation *op, int64_t duration_ms)
     int64_t end_ms = clock_ms() + duration_ms;
     int64_t slice_ms = op->is_cancelled != NULL ? CANCEL_CHECK_MS : NEVER;
     while (!event_wait(&op->wakeup, min(end_ms, clock_ms() + slice_ms))) {
-        if (clock_ms() >= end_ms || is_cancelled(op))
+        if (clock_ms() >= end_ms || operation_is_cancelled(op))
             return false;
     }
     return true;
@@ -89,7 +89,7 @@ bool operation_wait(operation *op, int64_t duration_ms)
     if (observer_waited(op, min(duration_ms, left_ms)))
         return true;
     wait_for_wakeup(op, min(duration_ms, left_ms));
-    return !is_cancelled(op);
+    return !operation_is_cancelled(op);
 }
 
 bool operation_await_wakeup(operation *op, const char *step)
@@ -115,7 +115,8 @@ void operation_sleep(operation *op, int64_t duration_ms)
 
 static bool wait_for_mutex(operation *op, pthread_mutex_t *mutex)
 {
-    for (int64_t left_ms; (left_ms = operation_time_left_ms(op)) > 0 && !is_cancelled(op);) {
+    for (int64_t left_ms;
+         (left_ms = operation_time_left_ms(op)) > 0 && !operation_is_cancelled(op);) {
         struct timespec now;
         clock_gettime(CLOCK_REALTIME, &now);
         struct timespec end = clock_timespec(now.tv_sec * 1000 + now.tv_nsec / 1000000 +

@@ -69,6 +69,7 @@ void operation_restore_failure(operation *op, const saved_failure *saved);
 void operation_wait_up_to(operation *op, int64_t duration_ms);
 /* Until the deadline. 0 or less once it has passed. */
 int64_t operation_time_left_ms(const operation *op);
+bool operation_is_cancelled(const operation *op);
 /* How long one call may take, given the client's own timeout. */
 int64_t operation_timeout_ms(const operation *op, int64_t client_timeout_ms);
 

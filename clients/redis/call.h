@@ -25,6 +25,7 @@ typedef struct {
 
     const char *routing_key; /* Only if it is not the first key, or the command's second word. */
     bool confirm;            /* Wait until the client's min_replicas have it. */
+    bool cancellable;        /* Cancelling the operation ends its retries. Not for a clean-up. */
 } redis_call;
 
 /* The key that decides which Cluster node gets the call. NULL if it has none. */

@@ -116,6 +116,8 @@ redis_result delivery_send(topology *topology, operation *op, const redis_call *
         int64_t pause_ms = backoff_pause_ms(failures, 1, MAX_PAUSE_MS);
         if (!may_retry || clock_ms() + pause_ms >= retry_until_ms)
             return result;
+        if (call->cancellable && operation_is_cancelled(op))
+            return result;
         clock_sleep_ms(pause_ms);
         op->step_began_ms = clock_ms();
     }

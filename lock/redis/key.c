@@ -20,7 +20,7 @@ dlock_status key_get(dlock_hold *hold, char *value, size_t size)
 static dlock_status set(dlock_hold *hold, string_list command)
 {
     redis_result result = redis_backend_acquire(
-        hold, &(redis_call){.command = command, .confirm = true}, NEVER_TWICE);
+        hold, &(redis_call){.command = command, .confirm = true, .cancellable = true}, NEVER_TWICE);
     if (result.reply == NULL)
         return DLOCK_UNAVAILABLE;
     bool was_set = result.reply->type != REDIS_REPLY_NIL;

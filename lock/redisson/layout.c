@@ -53,7 +53,11 @@ static dlock_status refuse_name(dlock_hold *hold)
 dlock_status redisson_try(dlock_hold *hold, const redis_script *script, string_list keys,
                           string_list arguments)
 {
-    redis_call call = {.script = script, .keys = keys, .arguments = arguments, .confirm = true};
+    redis_call call = {.script = script,
+                       .keys = keys,
+                       .arguments = arguments,
+                       .confirm = true,
+                       .cancellable = true};
     redis_result result = redis_backend_acquire(hold, &call, HARMLESS_TWICE);
     const redisReply *reply = result.reply;
     if (result.error == REDIS_CROSSSLOT)

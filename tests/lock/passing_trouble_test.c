@@ -42,12 +42,15 @@ static void a_read_only_server_is_waited_for_until_cancellation(void **state)
 {
     (void)state;
     ASK("REPLICAOF", "127.0.0.1", DECIMAL(test_redis.port)); /* Of itself: it never syncs. */
+    connect_to(test_redis.url);
     assert_waits_its_time("lua", "READONLY");
+    int64_t began_ms = clock_ms();
     operation cancelled = {.is_cancelled = always};
     dlock_hold *hold;
     assert_int_equal(acquire_hold(test_client, kind_find("fenced"), "door",
                                   &(dlock_options){.wait_ms = DLOCK_FOREVER}, &cancelled, &hold),
                      DLOCK_UNAVAILABLE);
+    assert_true(clock_ms() < began_ms + TIMEOUT_MS); /* It did not sit out the call's retries. */
 
     door_waiter waiter;
     long before = redis_calls_of("evalsha");
