@@ -20,7 +20,7 @@ warnings() {
     start_redis --maxmemory 1
     start_node
     not_ready OOM
-    contains "$(<"$NODE_LOG")" 'Claims fail until'
+    eventually grep -q 'Claims fail until' "$NODE_LOG"
     redis config set maxmemory 0
     redis config set min-replicas-to-write 1
     not_ready NOREPLICAS
