@@ -18,7 +18,7 @@ setup() {
 }
 
 # Each request leaves a line of over 600 bytes.
-make_lines() { send --no-globoff "$NODE/$(printf %0500d 0)-[1-$1]" >/dev/null; }
+make_lines() { send --no-globoff --fail-early "$NODE/$(printf %0500d 0)-[1-$1]" >/dev/null; }
 dropped() { http GET /metrics && sed -n 's/^reimbursed_log_lines_dropped_total //p' <<<"$BODY"; }
 has_dropped() { between "$(dropped)" "$1" "$1"; }
 has_ended() { ! kill -0 "$NODE_PID"; }
