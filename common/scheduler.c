@@ -88,7 +88,7 @@ static thread_pool *find_or_add_pool(scheduler *scheduler, const void *key)
 
 static void remove_pool(scheduler *scheduler, thread_pool *pool)
 {
-    while (pool->due != NULL) { /* The scheduler is closing, and returns these to its caller. */
+    while (pool->due != NULL) { /* As when the scheduler closes, and returns these to its caller. */
         timer *left = pool->due;
         dequeue(scheduler, left);
         enqueue(scheduler, left, left->due_ms);
@@ -110,14 +110,34 @@ static bool await_work(scheduler *scheduler, thread_pool *pool)
     return pool->due != NULL && !scheduler->closing;
 }
 
+static void *run_pool_timers(void *argument);
+
+/* It unlocks the mutex meanwhile, since starting a thread is slow on a busy machine. */
+static bool add_thread(scheduler *scheduler, thread_pool *pool)
+{
+    if (pool->threads == MAX_POOL_THREADS)
+        return false;
+    pool->threads++;
+    pthread_mutex_unlock(&scheduler->mutex);
+    pthread_t thread;
+    bool started = thread_start(&thread, run_pool_timers, pool);
+    pthread_mutex_lock(&scheduler->mutex);
+    if (!started)
+        pool->threads--;
+    return started;
+}
+
 static void *run_pool_timers(void *argument)
 {
     thread_pool *pool = argument;
     scheduler *scheduler = pool->scheduler;
     pthread_mutex_lock(&scheduler->mutex);
     while (await_work(scheduler, pool)) {
+        if (pool->due_count > pool->threads - pool->busy_threads)
+            add_thread(scheduler, pool);
         pool->busy_threads++;
-        run_timer(scheduler, pool->due);
+        if (pool->due != NULL)
+            run_timer(scheduler, pool->due);
         pool->busy_threads--;
     }
     if (--pool->threads == 0)
@@ -132,26 +152,25 @@ static void *run_pool_timers(void *argument)
     return NULL;
 }
 
-/* False if memory or threads ran out. The scheduler's own thread then runs the timer. */
-static bool pass_to_pool(scheduler *scheduler, timer *timer)
+/* If memory or threads have run out, the scheduler's own thread runs the timer. */
+static void pass_to_pool(scheduler *scheduler, timer *timer)
 {
     thread_pool *pool = find_or_add_pool(scheduler, timer->pool_key(timer->context));
-    if (pool == NULL)
-        return false;
-    pthread_t thread;
-    bool would_wait = pool->busy_threads + pool->due_count >= pool->threads;
-    if (would_wait && pool->threads < MAX_POOL_THREADS)
-        pool->threads += thread_start(&thread, run_pool_timers, pool);
-    if (pool->threads == 0) {
-        remove_pool(scheduler, pool);
-        return false;
+    if (pool == NULL) {
+        run_timer(scheduler, timer);
+        return;
     }
     timer_heap_remove(&scheduler->queue, timer);
     timer->pool = pool;
     DL_APPEND(pool->due, timer);
     pool->due_count++;
-    pthread_cond_signal(&pool->has_work);
-    return true;
+    if (pool->busy_threads < pool->threads) {
+        pthread_cond_signal(&pool->has_work); /* That thread adds another if one is needed. */
+    } else if (!add_thread(scheduler, pool) && pool->threads == 0) {
+        if (pool->due != NULL)
+            run_timer(scheduler, pool->due);
+        remove_pool(scheduler, pool);
+    }
 }
 
 static void close_pools(scheduler *scheduler)
@@ -176,7 +195,9 @@ static void *run_timers(void *argument)
         timer *first = scheduler->queue;
         int64_t now_ms = clock_ms();
         if (first != NULL && first->due_ms <= now_ms) {
-            if (first->pool_key == NULL || !pass_to_pool(scheduler, first))
+            if (first->pool_key != NULL)
+                pass_to_pool(scheduler, first);
+            else
                 run_timer(scheduler, first);
             continue;
         }
