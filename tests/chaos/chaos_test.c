@@ -178,6 +178,7 @@ static findings run_chaos(const char *variant, bool keyed)
     clients_print(load_clients);
     findings found = audit(load_clients, nodes[0].process.url);
     findings_print(&found);
+    fflush(stdout);
     return found;
 }
 
@@ -223,7 +224,10 @@ static void the_same_faults_and_audit_catch_none(void **state)
 static int start_servers(void **state)
 {
     (void)state;
-    process_start_redis(&redis, ARGV("--appendonly", "yes", "--appendfsync", "always"));
+    /* Redis writes its log before it replies. That survives a kill even without fsync, which a long
+     * run has no time for. */
+    const char *sync = payments_wanted > 0 ? "no" : "always";
+    process_start_redis(&redis, ARGV("--appendonly", "yes", "--appendfsync", sync));
     for (node *each = nodes; each < nodes + COUNT(nodes); each++) {
         each->back = over_tls ? proxy_open_tls(redis.port) : proxy_open(redis.port);
         const char *address = FORMAT("127.0.0.1:%d", proxy_port(each->back));
