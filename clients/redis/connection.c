@@ -21,7 +21,15 @@ void connection_close(connection *connection)
 bool connection_fail(connection *connection, const char *what, const char *why)
 {
     EXPLAIN(connection->error, "Redis at %s %s: %s", ADDRESS_TEXT(connection->address), what, why);
+    connection->url_is_wrong = false;
     connection_close(connection);
+    return false;
+}
+
+bool connection_fail_url(connection *connection, const char *what, const char *why)
+{
+    connection_fail(connection, what, why);
+    connection->url_is_wrong = true;
     return false;
 }
 

@@ -14,6 +14,7 @@ typedef struct connection {
     const struct transport *transport;
     struct ssl_st *tls; /* OpenSSL's session, if the transport is TLS. */
     char error[MESSAGE_SIZE];
+    bool url_is_wrong; /* That error is about a password, a database or a certificate. */
 } connection;
 
 /* Connects and logs in, unless it is open and the server has not hung up. */
@@ -38,6 +39,8 @@ redisReply *connection_take(connection *connection);
 
 /* Closes it, writes "Redis at ADDRESS what: why" as its error, and is false. */
 bool connection_fail(connection *connection, const char *what, const char *why);
+/* The same, for a failure that will not pass by itself. */
+bool connection_fail_url(connection *connection, const char *what, const char *why);
 /* Adds a sentence to that error, and is false. */
 bool connection_hint(connection *connection, const char *hint);
 /* Gives bytes from the server to the reader of replies. */

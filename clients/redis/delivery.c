@@ -86,16 +86,15 @@ static bool is_temporary(redis_error error)
 
 /* Whether a call that has just failed could succeed later, with no help from an operator. */
 static bool may_pass(topology *topology, const operation *op, const redis_call *call,
-                     redis_error error)
+                     const redis_result *result)
 {
+    redis_error error = result->error;
     if (topology_settings(topology)->url.topology == URL_SINGLE)
         return is_temporary(error) && error != REDIS_MOVED && error != REDIS_ASK;
     if (op->failure == FAILURE_REFUSED)
         return is_temporary(error);
-    /* A master that has died is replaced. A URL that leads to no master stays wrong, and so does
-     * one of which Redis "refused the" password or database. */
-    return topology_route(topology, redis_call_key(call)) != NULL &&
-           strstr(op->error, " refused the ") == NULL;
+    /* A master that has died is replaced. A URL that leads to no master stays wrong. */
+    return topology_route(topology, redis_call_key(call)) != NULL && !result->url_is_wrong;
 }
 
 redis_result delivery_send(topology *topology, operation *op, const redis_call *call)
@@ -105,7 +104,7 @@ redis_result delivery_send(topology *topology, operation *op, const redis_call *
         op->background ? 0 : op->step_began_ms + operation_timeout_ms(op, settings->timeout_ms);
     for (int failures = 0;; failures++) {
         redis_result result = send_following_redirects(topology, op, call);
-        result.temporary = result.reply == NULL && may_pass(topology, op, call, result.error);
+        result.temporary = result.reply == NULL && may_pass(topology, op, call, &result);
         if (result.reply != NULL)
             return result;
         if (settings->url.topology == URL_SINGLE && !redis_error_suggests_failover(result.error))

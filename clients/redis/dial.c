@@ -110,6 +110,7 @@ static bool take_outcome(connection *connection, race *race)
     connection->transport = race->outcome.transport;
     connection->tls = race->outcome.tls;
     memcpy(connection->error, race->outcome.error, MESSAGE_SIZE);
+    connection->url_is_wrong = race->outcome.url_is_wrong;
     race->outcome = (struct connection){0};
     pthread_mutex_unlock(&race->mutex);
     if (connection->context == NULL && connection->error[0] == '\0')

@@ -45,7 +45,7 @@ static bool require(connection *connection, string_list command, const char *ref
     if (reply != NULL && !accepted) {
         /* A server without AUTH quotes the arguments back, and they hold the password. */
         reply->str[strcspn(reply->str, "'`")] = '\0';
-        connection_fail(connection, refusal, reply->str);
+        connection_fail_url(connection, refusal, reply->str);
     }
     freeReplyObject(reply);
     return accepted;

@@ -129,14 +129,16 @@ static bool ensure_connection(pipeline *pipeline, const operation *op, int64_t d
 }
 
 /* If it cannot connect, it fails every request of the batch, and returns false. */
-static bool connect_and_send(pipeline *pipeline, const exchange *batch, int64_t deadline_ms)
+static bool connect_and_send(pipeline *pipeline, exchange *batch, int64_t deadline_ms)
 {
     if (ensure_connection(pipeline, batch->op, deadline_ms)) {
         send_batch(pipeline, batch, deadline_ms); /* If it fails, so does each receive. */
         return true;
     }
-    for (; batch != NULL; batch = batch->next)
+    for (; batch != NULL; batch = batch->next) {
         OPERATION_FAIL(batch->op, FAILURE_NOT_SENT, "%s", pipeline->connection.error);
+        batch->result.url_is_wrong = pipeline->connection.url_is_wrong;
+    }
     return false;
 }
 

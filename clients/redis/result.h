@@ -29,6 +29,7 @@ typedef struct {
     redis_error error; /* If Redis refused the call. */
     bool unconfirmed;  /* The call ran, but too few replicas said that they have it. */
     bool temporary;    /* It failed, but a failover, a restart or a slot move may be the cause. */
+    bool url_is_wrong; /* It was not sent, because of a password, a database or a certificate. */
 } redis_result;
 
 #define REDIS_NO_REPLY ((redis_result){0})

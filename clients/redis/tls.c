@@ -38,8 +38,8 @@ static bool fail_handshake(connection *connection)
         return cause == SSL_R_WRONG_VERSION_NUMBER &&
                connection_hint(connection, "If this port has no TLS, use redis://");
     }
-    connection_fail(connection, "has a certificate that is not trusted",
-                    X509_verify_cert_error_string(verdict));
+    connection_fail_url(connection, "has a certificate that is not trusted",
+                        X509_verify_cert_error_string(verdict));
     return verdict != X509_V_ERR_CERT_HAS_EXPIRED && verdict != X509_V_ERR_CERT_NOT_YET_VALID &&
            connection_hint(connection, "Name its authority's certificate with ?ca=FILE");
 }
@@ -66,7 +66,7 @@ static bool start_tls(connection *connection, int64_t deadline_ms)
     const char *host = connection->address->host;
     char why[MESSAGE_SIZE];
     if ((connection->tls = tls_new_session(settings, host, why)) == NULL)
-        return connection_fail(connection, "cannot be reached over TLS", why);
+        return connection_fail_url(connection, "cannot be reached over TLS", why);
     BIO *incoming = BIO_new(BIO_s_mem());
     BIO *outgoing = BIO_new(BIO_s_mem());
     SSL_set_bio(connection->tls, incoming, outgoing);
@@ -74,7 +74,7 @@ static bool start_tls(connection *connection, int64_t deadline_ms)
         return connection_fail(connection, "cannot be reached over TLS", "out of memory");
     return shake_hands(connection, deadline_ms) &&
            (tls_check_name(connection->tls, settings, host, why) ||
-            connection_fail(connection, "is not trusted", why));
+            connection_fail_url(connection, "is not trusted", why));
 }
 
 static bool send_tls(connection *connection, const char *bytes, size_t length, int64_t deadline_ms)

@@ -107,13 +107,16 @@ dlock_status redisson_retry_when_released(dlock_hold *hold, lock_attempt *attemp
     bool tries_at_once = !may_wait || !wait_queue_exists(&backend->waiters, hold->name);
     dlock_status status = tries_at_once ? attempt(hold) : DLOCK_BUSY;
     waiter me = {.wakeup = &hold->op->wakeup};
-    if (status != DLOCK_BUSY || !may_wait ||
-        !wait_queue_join(&backend->waiters, hold->name, SIZE_MAX, &me))
+    if (status != DLOCK_BUSY || !may_wait)
         return status;
+    if (!wait_queue_join(&backend->waiters, hold->name, SIZE_MAX, &me)) {
+        OPERATION_FAIL(hold->op, FAILURE_NOT_SENT, "out of memory");
+        return DLOCK_UNAVAILABLE;
+    }
 
     status = wait_in_queue(hold, attempt, &me, tries_at_once);
-    if (status ==
-        DLOCK_UNAVAILABLE) /* Wake the whole queue, so that it does not fail one by one. */
+    /* Wake the whole queue, so that it does not fail one by one. */
+    if (status == DLOCK_UNAVAILABLE)
         wait_queue_take(&me, wake, NULL);
     wait_queue_leave(&me);
     return status;
