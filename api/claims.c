@@ -50,6 +50,14 @@ static void reply_approval(request *request, const char *kmcode, approval approv
     reply_json(request, document);
 }
 
+static const char *why_busy(const claim *claim)
+{
+    if (claim->too_many_waiters)
+        return "too many claims are in flight (--max-waiters)";
+    return claim->conflicts > 0 ? "other requests kept changing the balance"
+                                : "another claim holds the lock";
+}
+
 static void reply_outcome(request *request, const claim *claim, outcome outcome)
 {
     char detail[MESSAGE_SIZE];
@@ -69,10 +77,7 @@ static void reply_outcome(request *request, const claim *claim, outcome outcome)
                 DECIMAL(claim->balance));
         reply_problem_with_message(request, PROBLEM_INSUFFICIENT, sentence, detail);
     } else if (outcome == OUTCOME_BUSY) {
-        EXPLAIN(detail, "%s on kmcode %s. Try again",
-                claim->too_many_waiters ? "too many claims are in flight (--max-waiters)"
-                                        : "another claim holds the lock",
-                claim->kmcode);
+        EXPLAIN(detail, "%s on kmcode %s. Try again", why_busy(claim), claim->kmcode);
         reply_problem_with_message(request, PROBLEM_BUSY, sentence, detail);
     } else if (outcome == OUTCOME_LOCK_LOST) {
         reply_problem(request, PROBLEM_LOCK_LOST,
@@ -107,6 +112,7 @@ static outcome reimburse_if_room(app *app, claim *claim)
 static void record_outcome(request *request, const claim *claim, outcome outcome)
 {
     request->app->metrics.variants[claim->variant - VARIANTS].outcomes[outcome]++;
+    request->app->metrics.variants[claim->variant - VARIANTS].conflicts += claim->conflicts;
     request->log_fields.code = outcome == OUTCOME_OK ? "approved" : OUTCOME_NAMES[outcome];
     request->log_fields.variant = claim->variant->name;
     request->log_fields.jine = claim->jine;

@@ -100,7 +100,7 @@ static const flag FLAGS[] = {
      .parse = parse_positive_ms},
     {"no-renewal", NULL, FLAG_SWITCH, AT(no_renewal),
      .help = "never renew, as with an explicit lease"},
-    {"wait-ms", "N|forever", FLAG_CUSTOM, AT(wait_ms), "how long a claim waits for a lock", "10000",
+    {"wait-ms", "N|forever", FLAG_CUSTOM, AT(wait_ms), "how long a claim waits or tries again", "10000",
      .parse = parse_ms_or_forever},
     {"work-ms", "N", FLAG_CUSTOM, AT(work_ms), "how long a claim works before it writes", "0",
      .parse = parse_ms},

@@ -20,11 +20,23 @@ static void print_outcomes(FILE *out, const metrics *metrics)
 {
     print_help_and_type(out, "claims_total", "counter", "Claims that were answered.");
     for (size_t i = 0; i < VARIANT_COUNT; i++) {
-        for (outcome each = 0; each < OUTCOME_COUNT; each++)
+        for (outcome each = 0; each < OUTCOME_COUNT; each++) {
+            if (each == OUTCOME_CONFLICT)
+                continue;
             fprintf(out, "reimbursed_claims_total{variant=\"%s\",outcome=\"%s\"} %s\n",
                     VARIANTS[i].name, each == OUTCOME_OK ? "approved" : OUTCOME_NAMES[each],
                     DECIMAL(metrics->variants[i].outcomes[each]));
+        }
     }
+}
+
+static void print_conflicts(FILE *out, const metrics *metrics)
+{
+    print_help_and_type(out, "conflicts_total", "counter",
+                        "Writes that found the balance changed, so that their work was wasted.");
+    for (size_t i = 0; i < VARIANT_COUNT; i++)
+        fprintf(out, "reimbursed_conflicts_total{variant=\"%s\"} %s\n", VARIANTS[i].name,
+                DECIMAL(metrics->variants[i].conflicts));
 }
 
 static void print_counter(FILE *out, const metrics *metrics, const char *name, size_t offset,
@@ -64,6 +76,7 @@ static void print_histogram(FILE *out, const metrics *metrics, const char *name,
 static void print_metrics(FILE *out, const metrics *metrics)
 {
     print_outcomes(out, metrics);
+    print_conflicts(out, metrics);
     print_histogram(out, metrics, "lock_wait_seconds", offsetof(meter, waits),
                     "From the first try until the lock was granted or given up.");
     print_histogram(out, metrics, "lock_hold_seconds", offsetof(meter, holds),

@@ -7,6 +7,7 @@
 typedef struct {
     struct {
         atomic_int_fast64_t outcomes[OUTCOME_COUNT];
+        atomic_int_fast64_t conflicts;
         meter locks;
     } variants[MAX_VARIANTS];
     atomic_int_fast64_t invalid, forbidden, connections;

@@ -22,6 +22,13 @@ void claim_release_lock(claim *claim, outcome outcome)
     claim->hold = NULL;
 }
 
+/* It does not pause: a conflict means that another write succeeded, so the account is free now. */
+bool claim_may_start_again(claim *claim)
+{
+    claim->conflicts++;
+    return operation_time_left_ms(&claim->op) > 0 && !operation_is_cancelled(&claim->op);
+}
+
 approval claim_approval(const claim *claim)
 {
     approval approval = {.jine = claim->jine, .balance = claim->balance};

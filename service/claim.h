@@ -20,6 +20,7 @@ typedef struct {
     operation op;
 
     bool too_many_waiters; /* It was refused without trying the lock. */
+    int64_t conflicts;     /* How often its work was wasted, because the balance had changed. */
     dlock_hold *hold;
     int64_t balance;  /* As it was read. Once the claim is approved, what is left. */
     approval earlier; /* The first approval, if its Idempotency-Key has been paid already. */
@@ -47,6 +48,8 @@ typedef struct variant {
 /* Takes the variant's lock on the account, and sets claim->hold. It waits until the deadline. */
 outcome claim_acquire_lock(claim *claim);
 void claim_release_lock(claim *claim, outcome outcome);
+/* Counts a conflict. False once the deadline has passed, or the client has left. */
+bool claim_may_start_again(claim *claim);
 
 /* Of a claim that has been paid. */
 approval claim_approval(const claim *claim);

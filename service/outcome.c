@@ -11,4 +11,5 @@ const char *const OUTCOME_NAMES[] = {
     [OUTCOME_BAD_BALANCE] = "bad_balance",
     [OUTCOME_UNAVAILABLE] = "unavailable",
     [OUTCOME_UNKNOWN] = "unknown",
+    [OUTCOME_CONFLICT] = "conflict",
 };

@@ -36,6 +36,8 @@ outcome reimburse(claim *claim)
         return locked;
 
     outcome paid = pay(claim, claim->variant->debit);
+    while (paid == OUTCOME_CONFLICT) /* Only the optimistic debit has conflicts. */
+        paid = claim_may_start_again(claim) ? pay(claim, claim->variant->debit) : OUTCOME_BUSY;
 
     /* If the release fails, the outcome stays the same: the payment is decided by now. */
     claim_release_lock(claim, paid);

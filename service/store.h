@@ -35,7 +35,7 @@ outcome store_read_grants(const service *service, operation *op, const char *kmc
 void store_free_grant_page(grant_page *page);
 
 /* The ways to take one claim's amount off a balance. */
-extern const debit debit_plain, debit_fenced, debit_atomic;
+extern const debit debit_plain, debit_fenced, debit_optimistic, debit_atomic;
 
 /* The fenced read for a whole batch. It fills in batch->balance, and decides each member whose
  * Idempotency-Key has been paid already. */

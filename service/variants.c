@@ -24,6 +24,8 @@ const variant VARIANTS[] = {
     {"zookeeper-fenced", "zookeeper-fenced",
                              &debit_fenced, ALONE, NULL,              "the same fence, with ZooKeeper's token"},
     {"batched",  "fenced",   &debit_fenced, BATCH, NULL,              "one holder pays its process's whole queue"},
+    {"optimistic", "none",   &debit_optimistic,
+                                            ALONE, NULL,              "no lock: write only if the balance is unchanged"},
     {"atomic",   "none",     &debit_atomic, ALONE, NULL,              "no lock to lose: one script pays"},
 };
 /* clang-format on */

@@ -41,6 +41,7 @@ typedef struct {
     bool changed_lock, changed_data;
     bool kept_out; /* It found the lock taken. */
     bool refused;  /* The store refused this read or write, because it came too late. */
+    bool conflicted; /* It was refused because the balance had changed since its read. */
     bool replayed; /* It found its Idempotency-Key paid already. */
 
     bool approved; /* Of an answer. */

@@ -70,6 +70,14 @@ static int holder_at(const history *history, int index)
     return __builtin_ctz(history->events[index].holders);
 }
 
+static void say_conflict(history *history, int write)
+{
+    int read = query_last_step(history, history->events[write].request, "read", write);
+    SAY(history, "write_conflicted", "request", NAME_AT(history, write), "balance",
+        MONEY(history->events[read].balance), "read_step", STEP(read), "conflict_step",
+        STEP(write));
+}
+
 static void say_what_became_of_a_stale_holder(history *history)
 {
     int refusal = query_find(history, is_refusal);
@@ -81,7 +89,9 @@ static void say_what_became_of_a_stale_holder(history *history)
                                       turning_point);
     if (loss != NO_EVENT)
         say_loss(history, loss);
-    if (refusal != NO_EVENT)
+    if (refusal != NO_EVENT && history->events[refusal].conflicted)
+        say_conflict(history, refusal);
+    else if (refusal != NO_EVENT)
         SAY(history,
             query_is_step(&history->events[refusal], "read") ? "read_refused" : "write_refused",
             "request", NAME_AT(history, refusal), "refused_step", STEP(refusal));

@@ -23,6 +23,7 @@ void result_add_to_json(const result *result, cJSON *object)
     json_put_whole(object, "approved", tally->answers[ANSWER_APPROVED]);
     json_put_whole(object, "busy", tally->answers[ANSWER_BUSY]);
     json_put_whole(object, "unknown", tally->answers[ANSWER_UNKNOWN]);
+    json_put_whole(object, "conflicts", result->conflicts);
     cJSON_AddNumberToObject(object, "rps", tally->rps);
     cJSON_AddNumberToObject(object, "p50_ms", tally->p50_ms);
     cJSON_AddNumberToObject(object, "p99_ms", tally->p99_ms);

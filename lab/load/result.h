@@ -8,6 +8,7 @@ typedef struct {
     generator_ending ending;
     tally tally;
     int64_t balance;
+    int64_t conflicts; /* How often a claim's work was wasted, by the nodes' metrics. */
 
     /* Worked out by result_judge, from the approvals that clients received. */
     int64_t paid, overspent, lost;

@@ -99,6 +99,21 @@ static void audit(run *run, deployment *deployment)
                      DECIMAL(result->paid), deployment->control.text);
 }
 
+static int64_t count_conflicts(const run *run, deployment *deployment)
+{
+    const char *label = FORMAT("reimbursed_conflicts_total{variant=\"%s\"} ", run->variant->name);
+    http_call *call = &deployment->control;
+    int64_t conflicts = 0;
+    for (size_t i = 0; i < run->nodes; i++) {
+        bool answered = http_ask(call, "GET", FORMAT("%s/metrics", deployment->nodes[i].url), NULL);
+        const char *line = answered ? strstr(call->text, label) : NULL;
+        if (line == NULL)
+            harness_fail("a node's metrics lack %s", label);
+        conflicts += strtoll(line + strlen(label), NULL, 10);
+    }
+    return conflicts;
+}
+
 void run_perform(run *run)
 {
     if (run->variant->skip_reason != NULL) {
@@ -118,6 +133,7 @@ void run_perform(run *run)
     run->result.tally = generator_close(generator);
     chart_stop(&run->chart);
     audit(run, deployment);
+    run->result.conflicts = count_conflicts(run, deployment);
     run->done = true;
 
     http_close(&deployment->faulty_claim);

@@ -141,6 +141,7 @@ static void add_step(stage *stage, int request, const driver_report *report)
     step->changed_data = report->changed_data;
     step->kept_out = strcmp(report->phase, "acquire") == 0 && actor->state != ACTOR_PAUSED;
     step->refused = report->refused;
+    step->conflicted = report->conflicted;
     step->replayed = report->replayed;
     history_set_command(&stage->history, step, report->step.command, report->step.reply);
 }

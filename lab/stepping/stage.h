@@ -19,7 +19,7 @@ typedef struct {
     char phase[PHASE_SIZE];
     bool uses_lock, uses_data, changed_lock, changed_data;
     bool granted; /* From now on the request acts as the lock's holder. */
-    bool refused, replayed;
+    bool refused, conflicted, replayed;
     lock_change lock_changes[MAX_REQUESTS];
 
     reported_command renewals[MAX_REPORTED_RENEWALS];

@@ -143,7 +143,8 @@ static void step(stage *stage, int request, driver_report *report)
     report->uses_data = !about_the_lock || strstr(command, " " KMCODE) != NULL;
     report->changed_lock = changed && report->uses_lock;
     report->changed_data = changed && report->uses_data;
-    report->refused = starts_with(report->step.reply, "lock_lost");
+    report->conflicted = starts_with(report->step.reply, "conflict");
+    report->refused = report->conflicted || starts_with(report->step.reply, "lock_lost");
     report->replayed = starts_with(report->step.reply, "replayed ") ||
                        (actor->approved && strstr(report->step.reply, actor->payment_id) != NULL);
 }

@@ -158,10 +158,26 @@ totals_are() {
     old_writes lock_lost 300
 }
 
+@test "an optimistic claim and the released node never undo each other's payments" {
+    park_claim write new optimistic 6602 100
+    old_pays_atomically 'ok 400'
+    old_acquires 'granted 1'
+    old_reads 'ok 400' 1
+    finish_claim new
+    answered 200 approved '"balance":300'
+    old_writes lock_lost 400
+
+    park_claim write newer optimistic 6602 100
+    old_reads 'ok 300' 1
+    old_writes 'ok 200' 300
+    finish_claim newer
+    totals_are 100 400 4
+}
+
 @test "a retry that reaches the other node is not paid again" {
     KEY=paid-by-old old_pays_atomically 'ok 400'
     balance=400
-    for variant in fenced batched atomic; do
+    for variant in fenced batched optimistic atomic; do
         claim "$variant" 6602 100 --header 'Idempotency-Key: paid-by-old'
         json_is '[.id, .balance, .node]' '["old-2",400,"old-node"]'
 
@@ -172,5 +188,5 @@ totals_are() {
         KEY=$variant old_writes "$replay" "$balance"
         KEY=$variant old_pays_atomically "$replay"
     done
-    totals_are 100 400 4
+    totals_are 0 500 5
 }

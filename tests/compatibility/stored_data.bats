@@ -38,7 +38,7 @@ json_values() { jq --compact-output 'tostream | select(length == 2)'; }
     fields='[.id, .jine, .balance, .variant, .node]'
     for key in by-fenced by-batched '发票 7'; do
         payment=$(jq --arg key "$key" '.payments[] | select(.idempotency_key == $key)' <<<"$payments")
-        for variant in fenced batched atomic; do
+        for variant in fenced batched optimistic atomic; do
             claim "$variant" 6602 "$(jq .jine <<<"$payment")" --header "Idempotency-Key: $key"
             json_is "$fields" "$(jq --compact-output "$fields" <<<"$payment")"
             claim "$variant" 6602 1 --header "Idempotency-Key: $key"
@@ -89,7 +89,7 @@ STORED
     json_is '[.balance, .granted, .paid, .overspent, .lost]' '[4700,5000,300,0,0]'
     http GET /budgets/6602/ledger
     json_is '[.payments[] | [.id, .jine, .balance, .idempotency_key]]' '[["a-1",100,4900,null],["a-2",200,4700,"k"]]'
-    for variant in fenced batched atomic; do
+    for variant in fenced batched optimistic atomic; do
         claim "$variant" 6602 200 --header 'Idempotency-Key: k'
         json_is '[.id, .balance, .variant, .node]' '["a-2",4700,"fenced","127.0.0.1:8081"]'
     done

@@ -57,6 +57,8 @@ def is_as_cited($argument; $said):
       elif $argument == "end_step" then $own and (is_kill or .kind == "answer")
       elif $argument == "kept_out_step" then
           $own and is_step("acquire") and holds($said.other) and (holds($said.request) | not)
+      elif $argument == "conflict_step" then
+          $own and is_step("write") and (pays | not) and "\(.balance)" != $said.balance
       elif $argument == "refused_step" then
           $own and (pays | not)
           and if $said.balance then "\(.balance)" == $said.balance else .reply | test("lock_lost") end

@@ -14,8 +14,9 @@ verdicts_are() {
     verdicts_are frozen overspent 'none local getset setnx uuid lua watchdog'
     verdicts_are crash stuck 'getset noexpiry'
     json_is '[.runs[] | select(.verdict == "stuck")] | length' 2
-    json_is '[.runs[] | select(.variant == "fenced" or .variant == "atomic") | [.paid, .balance]]
+    json_is '[.runs[] | select(.variant | IN("fenced", "optimistic", "atomic")) | [.paid, .balance]]
              | unique' '[[5000,0]]'
+    json_is '[.runs[] | select(.conflicts > 0).variant] | unique' '["optimistic"]'
     json_is '[.runs[] | select(.paid != .approved * 100 or .lost != .paid - .granted + .balance)]' '[]'
 }
 

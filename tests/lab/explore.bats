@@ -21,7 +21,7 @@ load lab
 }
 
 @test "it finds nothing where there is nothing, and says how far it looked" {
-    for variant in noexpiry fenced batched atomic; do
+    for variant in noexpiry fenced batched optimistic atomic; do
         lab_succeeds explore --variant "$variant" --check --json
         json_is '[.verdict, .complete, .schedule, .schedules > 0]' '["held",true,[],true]'
     done

@@ -121,6 +121,19 @@ reasons_are() { json_is '[(.timeline // .).reasons[].name] | join(" ")' "$1"; }
     contains "$BODY" STUCK
 }
 
+@test "the fenced debit holds with no lock at all" {
+    lab_succeeds matrix --variant fence-only --json
+    json_is '[.cells[].verdict] | [length, unique]' '[8,["held"]]'
+    lab_succeeds explore --variant fence-only --requests 3 --kills 1 --json
+    json_is '[.verdict, .complete]' '["held",true]'
+}
+
+@test "an optimistic claim is explained by its conflict" {
+    lab_succeeds scenario race --variant optimistic --json
+    json_is '[.reasons[].name]' '["write_conflicted","saw_too_little","within_budget"]'
+    same "$(jq -r -f "$BATS_TEST_DIRNAME/audit.jq" <<<"$BODY")" ''
+}
+
 @test "a row with a mistyped lock says so" {
     lab_succeeds scenario race --variant mistyped --json
     json_is '[.verdict, (.why | test("zookeeper"; "i"))]' '["skipped",false]'

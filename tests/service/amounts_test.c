@@ -158,7 +158,7 @@ static void every_debit_is_exact_at_any_size(void **state)
 {
     (void)state;
     service service = {.locks = test_client, .store = store_open(test_client), .node = "test"};
-    for (string_list name = ARGV("none", "fenced", "atomic"); *name != NULL; name++) {
+    for (string_list name = ARGV("none", "fenced", "optimistic", "atomic"); *name != NULL; name++) {
         claim claim = {.service = &service, .id = "id"};
         claim.variant = variant_find(*name, (char[MESSAGE_SIZE]){0});
         if (claim.variant->debit->idempotent)

@@ -4,7 +4,7 @@
 load ../helpers
 
 # One for each way to write.
-WRITERS=(none fenced batched atomic put)
+WRITERS=(none fenced batched optimistic atomic put)
 LAST_ID=18446744073709551615
 
 setup() {
@@ -80,8 +80,8 @@ refuses() {
 @test "each command is refused in turn" {
     local -A needed_by=(
         [get]=${WRITERS[*]} [set]=${WRITERS[*]} [xadd]=${WRITERS[*]} [evalsha]=${WRITERS[*]}
-        [hset]='fenced batched atomic put' [hmget]='fenced batched atomic put'
-        [expire]='fenced batched atomic put' [time]='fenced batched' [exists]=batched
+        [hset]='fenced batched optimistic atomic put' [hmget]='fenced batched optimistic atomic put'
+        [expire]='fenced batched optimistic atomic put' [time]='fenced batched' [exists]=batched
         [hincrby]=none [xrevrange]=put [multi]='' [exec]='')
     for command in "${!needed_by[@]}"; do
         allow "-$command"
@@ -90,7 +90,7 @@ refuses() {
 }
 
 @test "a claim that was refused half-way is paid by its retry, once" {
-    for variant in fenced batched atomic; do
+    for variant in fenced batched optimistic atomic; do
         before=$(money)
         allow -expire
         write "$variant" "$variant"
@@ -107,7 +107,7 @@ refuses() {
 @test "each key is refused in turn" {
     local -A needed_by=(
         [7310]=${WRITERS[*]} [budget:]=${WRITERS[*]} [ledger:]=${WRITERS[*]}
-        [claim:]='fenced batched atomic' [grants:]=put [grant:]=put)
+        [claim:]='fenced batched optimistic atomic' [grants:]=put [grant:]=put)
     for key in "${!needed_by[@]}"; do
         rules=(resetkeys '~lock:*' '~redisson*')
         for other in "${!needed_by[@]}"; do
@@ -131,9 +131,9 @@ refuses() {
     for writer in "${WRITERS[@]}"; do
         redis mset "claim:{7310}:$writer-$((ROUND + 1))" text "grant:{7310}:put-$((ROUND + 1))" text
     done
-    refuses 'fenced batched atomic put' 500 '{7310}:'
+    refuses 'fenced batched optimistic atomic put' 500 '{7310}:'
     redis hset 'budget:{7310}' paid plenty
-    refuses 'none fenced batched atomic' 500 'budget:{7310}'
+    refuses 'none fenced batched optimistic atomic' 500 'budget:{7310}'
 }
 
 @test "a stream at its last id, and a full memory" {
@@ -147,7 +147,7 @@ refuses() {
 
 @test "a refusal that begins between the read and the write changes nothing" {
     before=$(money)
-    for variant in watchdog fenced batched; do
+    for variant in watchdog fenced batched optimistic; do
         park_claim write "$variant" "$variant" 7310 1
         redis config set maxmemory 1
         finish_claim "$variant"
