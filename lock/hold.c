@@ -73,7 +73,9 @@ dlock_status hold_acquire(dlock_client *client, const hold_request *request, ope
     hold_tracker *tracker = hold->tracker;
     op->phase = PHASE_ACQUIRE;
     int64_t asked_at_us = clock_us();
-    dlock_status status = request->kind->acquire(hold);
+    hold->context = request->acquire.context;
+    dlock_status status =
+        request->acquire.run != NULL ? request->acquire.run(hold) : request->kind->acquire(hold);
     tracker->granted_at_us = clock_us();
     histogram_add(&tracker->meter->waits, tracker->granted_at_us - asked_at_us);
 
@@ -113,6 +115,11 @@ dlock_status hold_reenter(dlock_hold *hold, operation *op)
 
 dlock_status hold_release(dlock_hold *hold, operation *op)
 {
+    return hold_release_with(hold, op, (hold_step){.run = hold->kind->release});
+}
+
+dlock_status hold_release_with(dlock_hold *hold, operation *op, hold_step release)
+{
     hold_tracker *tracker = hold->tracker;
     hold->op = op;
     op->phase = PHASE_RELEASE;
@@ -124,7 +131,8 @@ dlock_status hold_release(dlock_hold *hold, operation *op)
     bool ran_out = clock_ms() >= tracker->lease.good_until_ms;
     saved_failure earlier_failure; /* Why the work under the lock failed matters most. */
     operation_save_failure(op, &earlier_failure);
-    dlock_status status = hold->kind->release(hold);
+    hold->context = release.context;
+    dlock_status status = release.run(hold);
     operation_restore_failure(op, &earlier_failure);
     histogram_add(&tracker->meter->holds, clock_us() - tracker->granted_at_us);
     tracker->meter->losses += ran_out || status == DLOCK_LOST;

@@ -44,6 +44,7 @@ struct dlock_hold {
     int64_t token;
     bool is_single_use; /* The name will not be locked again, so the release leaves no key. */
 
+    void *context;                /* Private to the caller's own step, if it has one: hold.h. */
     void *servers;                /* Private to its back end. */
     void *state;                  /* Private to its kind. It starts as all zeroes. */
     struct hold_tracker *tracker; /* Private to the library: lock/tracker.h. */

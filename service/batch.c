@@ -1,6 +1,9 @@
 /* The flow of `batched`. The claims on an account queue up inside the process. The first one leads:
  * it takes the lock, and then pays every claim that has queued by then, with one read and one
- * write. The longer the leader waits for the lock, the more claims it pays at once. */
+ * write. The longer the leader waits for the lock, the more claims it pays at once.
+ *
+ * Where the store has the lock too, the read goes with the acquire, and the release with the write.
+ */
 #include "service/reimburse.h"
 #include "service/store.h"
 
@@ -70,11 +73,35 @@ static void fail_undecided(batch *batch, outcome outcome)
     }
 }
 
+/* The other members joined after the leader's read. It did not look up their Idempotency-Keys, and
+ * it may be older than they are. So it can refuse them only if a write shows that it still stands. */
+static bool leaders_read_serves_all(const batch *batch)
+{
+    bool will_write = batch->leaders_read == OUTCOME_OK && batch->balance >= batch->leader->jine;
+    for (size_t i = 1; i < batch->count; i++) {
+        if (!will_write || batch->members[i]->claim->key[0] != '\0')
+            return false;
+    }
+    return true;
+}
+
+static outcome batch_read(batch *batch)
+{
+    if (batch->read_with_lock && leaders_read_serves_all(batch))
+        return batch->leaders_read;
+    return store_read_batch(batch);
+}
+
+static outcome batch_write(batch *batch)
+{
+    return batch->read_with_lock ? store_write_and_release_batch(batch) : store_write_batch(batch);
+}
+
 static void pay(batch *batch)
 {
     operation *op = &batch->leader->op;
     op->phase = PHASE_READ;
-    outcome read = store_read_batch(batch);
+    outcome read = batch_read(batch);
     if (read != OUTCOME_OK) {
         fail_undecided(batch, read);
         return;
@@ -87,7 +114,7 @@ static void pay(batch *batch)
         operation_sleep(op, batch->work_ms);
 
     op->phase = PHASE_WRITE;
-    outcome written = store_write_batch(batch);
+    outcome written = batch_write(batch);
     if (written != OUTCOME_OK)
         fail_all(batch, written); /* Even the refusals assumed that this write would happen. */
 }
@@ -104,20 +131,20 @@ static void wake_members(batch *batch)
 
 static outcome lead(batch_member *leader)
 {
-    outcome locked = claim_acquire_lock(leader->claim);
+    batch batch = {.leader = leader->claim};
+    outcome locked = store_acquire_for_batch(&batch);
     if (locked == OUTCOME_BUSY) { /* Those behind it came later, and have more time to wait. */
         wait_queue_leave(&leader->waiter);
         return locked;
     }
 
-    batch batch = {.leader = leader->claim};
     wait_queue_take(&leader->waiter, add_if_room, &batch);
-    if (locked == OUTCOME_OK) {
+    if (locked == OUTCOME_OK)
         pay(&batch);
-        claim_release_lock(leader->claim, leader->outcome);
-    } else {
+    else
         fail_all(&batch, locked);
-    }
+    if (leader->claim->hold != NULL)
+        claim_release_lock(leader->claim, leader->outcome);
     wake_members(&batch);
     return leader->outcome;
 }

@@ -19,4 +19,7 @@ typedef struct {
     size_t count;
     int64_t work_ms; /* Of all members together. */
     int64_t balance; /* As it was read. */
+
+    bool read_with_lock;  /* The step that took the lock also read, for the leader alone. */
+    outcome leaders_read; /* What came of that read. */
 } batch;

@@ -1,13 +1,18 @@
 #include "service/claim.h"
 
-#include "lock/hold.h"
 #include "lock/registry.h"
 
 outcome claim_acquire_lock(claim *claim)
 {
+    return claim_acquire_lock_with(claim, (hold_step){0});
+}
+
+outcome claim_acquire_lock_with(claim *claim, hold_step acquire)
+{
     hold_request request = {.kind = kind_find(claim->variant->lock),
                             .name = JOINED(DLOCK_NAME_SIZE, "lock:", claim->kmcode),
-                            .meter = claim->meter};
+                            .meter = claim->meter,
+.acquire = acquire};
     dlock_status status = hold_acquire(claim->service->locks, &request, &claim->op, &claim->hold);
     if (status == DLOCK_OK)
         return OUTCOME_OK;

@@ -1,6 +1,7 @@
 /* A claim asks to be paid an amount (`jine`) from the budget of an account (`kmcode`). */
 #pragma once
 
+#include "lock/hold.h"
 #include "service/service.h"
 
 typedef struct {
@@ -47,6 +48,8 @@ typedef struct variant {
 
 /* Takes the variant's lock on the account, and sets claim->hold. It waits until the deadline. */
 outcome claim_acquire_lock(claim *claim);
+/* The same, with a step of the store's in place of the lock's own. */
+outcome claim_acquire_lock_with(claim *claim, hold_step acquire);
 void claim_release_lock(claim *claim, outcome outcome);
 /* Counts a conflict. False once the deadline has passed, or the client has left. */
 bool claim_may_start_again(claim *claim);

@@ -73,19 +73,19 @@ bool redis_subscribe(redis_client *client, const char *channel, subscription *su
     return server != NULL && subscriber_add(server->subscriber, channel, subscription);
 }
 
-static bool has_sharded_channels(const redis_client *client)
+bool redis_is_cluster(const redis_client *client)
 {
     return client->settings.url.topology == URL_CLUSTER;
 }
 
 const char *redis_publish_command(const redis_client *client)
 {
-    return has_sharded_channels(client) ? "SPUBLISH" : "PUBLISH";
+    return redis_is_cluster(client) ? "SPUBLISH" : "PUBLISH";
 }
 
 int64_t redis_count_subscribers(redis_client *client, operation *op, const char *channel)
 {
-    const char *count = has_sharded_channels(client) ? "SHARDNUMSUB" : "NUMSUB";
+    const char *count = redis_is_cluster(client) ? "SHARDNUMSUB" : "NUMSUB";
     redis_result result = redis_send(
         client, op,
         &(redis_call){.command = ARGV("PUBSUB", count, channel), .routing_key = channel});

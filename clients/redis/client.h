@@ -25,6 +25,8 @@ redis_result redis_command(redis_client *client, operation *op, string_list comm
 /* The same, for a command whose reply does not matter. False if it failed. */
 bool redis_run(redis_client *client, operation *op, string_list command);
 
+/* Whether its URL names a Cluster, where all keys of a call must be in one slot. */
+bool redis_is_cluster(const redis_client *client);
 /* Identifies the server that would get a call on this key, or is NULL. It asks no server. */
 const void *redis_server_of(redis_client *client, const char *key);
 

@@ -19,7 +19,8 @@ int query_find(const history *history, event_test *wanted)
 
 bool query_is_step(const history_event *event, const char *phase)
 {
-    return event->kind == EVENT_STEP && strcmp(event->phase, phase) == 0;
+    return event->kind == EVENT_STEP &&
+           (strcmp(event->phase, phase) == 0 || (event->also_read && strcmp(phase, "read") == 0));
 }
 
 bool query_pays(const history *history, int index)

@@ -45,6 +45,7 @@ cJSON *api_catalog(const catalog *catalog, const cJSON *request, char *error)
         if (row->batched) {
             cJSON_AddItemToArray(paths, cJSON_CreateString("service/redis/debit_batch.c"));
             cJSON_AddItemToArray(paths, cJSON_CreateString("service/batch.c"));
+            cJSON_AddItemToArray(paths, cJSON_CreateString("service/redis/debit_batch_lock.c"));
         } else {
             add_file_that_defines(paths, "debit", row->debit);
             cJSON_AddItemToArray(paths, cJSON_CreateString("service/reimburse.c"));

@@ -140,6 +140,7 @@ static void add_step(stage *stage, int request, const driver_report *report)
     step->changed_lock = report->changed_lock;
     step->changed_data = report->changed_data;
     step->kept_out = strcmp(report->phase, "acquire") == 0 && actor->state != ACTOR_PAUSED;
+    step->also_read = report->also_read;
     step->refused = report->refused;
     step->conflicted = report->conflicted;
     step->replayed = report->replayed;

@@ -17,6 +17,7 @@ typedef struct {
     bool took_a_step;
     reported_command step;
     char phase[PHASE_SIZE];
+    bool also_read;
     bool uses_lock, uses_data, changed_lock, changed_data;
     bool granted; /* From now on the request acts as the lock's holder. */
     bool refused, conflicted, replayed;

@@ -141,6 +141,7 @@ static void step(stage *stage, int request, driver_report *report)
     bool changed = keyspace->change_count != changes_before;
     report->uses_lock = about_the_lock || strstr(command, "lock:" KMCODE) != NULL;
     report->uses_data = !about_the_lock || strstr(command, " " KMCODE) != NULL;
+    report->also_read = report->granted && report->uses_data;
     report->changed_lock = changed && report->uses_lock;
     report->changed_data = changed && report->uses_data;
     report->conflicted = starts_with(report->step.reply, "conflict");

@@ -50,27 +50,28 @@ static dlock_status refuse_name(dlock_hold *hold)
     return DLOCK_INVALID;
 }
 
+dlock_status redisson_send_try(dlock_hold *hold, redis_call call, redis_result *result)
+{
+    call.confirm = call.cancellable = true;
+    *result = redis_backend_acquire(hold, &call, HARMLESS_TWICE);
+    if (result->reply == NULL)
+        return DLOCK_UNAVAILABLE;
+    if (strcmp(result->reply->element[0]->str, "granted") == 0)
+        return redis_backend_check_confirmed(hold->op, result);
+    remember_holder(hold, result->reply);
+    return DLOCK_BUSY;
+}
+
 dlock_status redisson_try(dlock_hold *hold, const redis_script *script, string_list keys,
                           string_list arguments)
 {
-    redis_call call = {.script = script,
-                       .keys = keys,
-                       .arguments = arguments,
-                       .confirm = true,
-                       .cancellable = true};
-    redis_result result = redis_backend_acquire(hold, &call, HARMLESS_TWICE);
-    const redisReply *reply = result.reply;
-    if (result.error == REDIS_CROSSSLOT)
-        return refuse_name(hold);
-    if (reply == NULL)
-        return DLOCK_UNAVAILABLE;
-    bool granted = strcmp(reply->element[0]->str, "granted") == 0;
-    if (!granted)
-        remember_holder(hold, reply);
-    else
-        remember_token(hold, reply);
+    redis_call call = {.script = script, .keys = keys, .arguments = arguments};
+    redis_result result;
+    dlock_status status = redisson_send_try(hold, call, &result);
+    if (result.reply != NULL && status != DLOCK_BUSY)
+        remember_token(hold, result.reply);
     redis_result_free(&result);
-    return granted ? redis_backend_check_confirmed(hold->op, &result) : DLOCK_BUSY;
+    return result.error == REDIS_CROSSSLOT ? refuse_name(hold) : status;
 }
 
 dlock_status redisson_count_reentries(dlock_hold *hold)

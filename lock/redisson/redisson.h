@@ -2,6 +2,7 @@
  * that the two libraries can share a lock. */
 #pragma once
 
+#include "clients/redis/result.h"
 #include "lock/kind.h"
 
 /* The hold->state of those kinds: what the latest try learnt. */
@@ -14,6 +15,8 @@ typedef struct {
 /* Runs an acquire script, and keeps the token if it answers with one. DLOCK_BUSY for "taken". */
 dlock_status redisson_try(dlock_hold *hold, const redis_script *script, string_list keys,
                           string_list arguments);
+/* The same for a script that has more to say after "granted". Free *result, whatever the status. */
+dlock_status redisson_send_try(dlock_hold *hold, redis_call call, redis_result *result);
 /* Repeats `attempt` whenever the lock is released or its lease ends, until the deadline.
  * An attempt may be sent twice, so that must do no harm. */
 dlock_status redisson_retry_when_released(dlock_hold *hold, lock_attempt *attempt);

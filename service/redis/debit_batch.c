@@ -1,17 +1,20 @@
 /* The debit of debit_fenced.c, for a batch of claims: one read and one write for all its members.
  * The read checks the holder's token, and the write pays only if no other holder has read since.
  * Between the two, service/batch.c decides which members are paid. */
+#include "service/redis/debit_batch.h"
+
+#include "lock/redisson/redisson.h"
 #include "service/redis/account.h"
 #include "service/store.h"
 
 extern const redis_script script_batch_read, script_batch_write;
 
-enum { ACCOUNT_KEY_COUNT = 3, ARGUMENTS_BEFORE_MEMBERS = 4, ARGUMENTS_PER_MEMBER = 3 };
+enum { ACCOUNT_KEY_COUNT = 3, ARGUMENTS_BEFORE_MEMBERS = 6, ARGUMENTS_PER_MEMBER = 3 };
 
 /* The account's keys, and then the record of each member that has an Idempotency-Key and is not
- * refused. At the read, no member is refused yet. */
+ * refused. At the read, no member is refused yet. A lock to release comes last. */
 typedef struct {
-    const char *list[ACCOUNT_KEY_COUNT + MAX_MEMBERS + 1];
+    const char *list[ACCOUNT_KEY_COUNT + MAX_MEMBERS + 2];
     char totals[KEY_SIZE], ledger[KEY_SIZE];
     char records[MAX_MEMBERS][RECORD_KEY_SIZE];
     size_t record_count;
@@ -22,7 +25,7 @@ static bool has_idempotency_key(const batch_member *member)
     return member->claim->key[0] != '\0';
 }
 
-static void list_keys(const batch *batch, batch_keys *keys)
+static void list_keys(const batch *batch, const char *lock, batch_keys *keys)
 {
     const char *kmcode = batch->leader->kmcode;
     text_copy(keys->totals, KEY_SIZE, TOTALS_KEY(kmcode));
@@ -37,6 +40,7 @@ static void list_keys(const batch *batch, batch_keys *keys)
         if (member->outcome == OUTCOME_OK && has_idempotency_key(member))
             *next++ = account_record_key(keys->records[keys->record_count++], member->claim);
     }
+    *next++ = lock;
     *next = NULL;
 }
 
@@ -62,12 +66,13 @@ outcome store_read_batch(batch *batch)
     claim *leader = batch->leader;
     const dlock_hold *hold = leader->hold;
     batch_keys keys;
-    list_keys(batch, &keys);
+    list_keys(batch, NULL, &keys);
+    string_list fence =
+        ARGV(hold->owner, hold->kind->name, DECIMAL(hold->token), DECIMAL(hold->lease_ms));
     redis_call call = {
         .script = &script_batch_read,
         .keys = keys.list,
-        .arguments =
-            ARGV(hold->owner, hold->kind->name, DECIMAL(hold->token), DECIMAL(hold->lease_ms)),
+        .arguments = batch->read_with_lock ? ARGV(NULL) : fence, /* That read has fenced. */
         .confirm = keys.record_count > 0}; /* Replicas must have a replayed record. */
     redis_result result;
     outcome outcome = account_read(leader->service, &leader->op, &call, &result);
@@ -79,11 +84,14 @@ outcome store_read_batch(batch *batch)
     return outcome;
 }
 
-outcome store_write_batch(batch *batch)
+outcome batch_send_write(batch *batch, const char *owner, bool *released)
 {
     claim *leader = batch->leader;
+    const dlock_hold *hold = leader->hold;
+    bool releases = released != NULL;
     const char *arguments[ARGUMENTS_BEFORE_MEMBERS + ARGUMENTS_PER_MEMBER * MAX_MEMBERS + 1] = {
-        leader->hold->owner, DECIMAL(batch->balance), leader->variant->name, leader->service->node};
+        owner, DECIMAL(batch->balance), leader->variant->name, leader->service->node,
+        releases ? hold->owner : "-", releases ? RELEASE_CHANNEL(hold) : "-"};
     const char **next = arguments + ARGUMENTS_BEFORE_MEMBERS;
     char amounts[MAX_MEMBERS][DECIMAL_SIZE];
     for (size_t i = 0; i < batch->count; i++) {
@@ -95,10 +103,17 @@ outcome store_write_batch(batch *batch)
         *next++ = has_idempotency_key(member) ? "keyed" : "-";
     }
     batch_keys keys;
-    list_keys(batch, &keys);
+    list_keys(batch, releases ? hold->name : NULL, &keys);
     redis_call call = {.script = &script_batch_write, .keys = keys.list, .arguments = arguments};
     redis_result result;
     outcome outcome = account_write(leader->service, &leader->op, call, &result);
+    if (releases && result.reply != NULL && result.reply->elements == 2)
+        *released = strcmp(result.reply->element[1]->str, "released") == 0;
     redis_result_free(&result);
     return outcome;
+}
+
+outcome store_write_batch(batch *batch)
+{
+    return batch_send_write(batch, batch->leader->hold->owner, NULL);
 }

@@ -6,7 +6,8 @@
 
 return all_or_nothing(function()
     local balance, problem = read_balance()
-    local answer = {problem or (become_owner(unpack(ARGV)) and 'ok' or 'lock_lost'), balance or 0}
+    local is_fenced = #ARGV == 0 -- By batch_lock_read.lua.
+    local answer = {problem or ((is_fenced or become_owner(unpack(ARGV))) and 'ok' or 'lock_lost'), balance or 0}
 
     for i = 4, #KEYS do
         local record = read_record(KEYS[i])

@@ -1,0 +1,110 @@
+/* A batch in two round trips, where one Redis has both the lock and the money. One script takes the
+ * lock, fences and reads. One writes and releases.
+ *
+ * The lock is that of lock/kinds/11-fenced.c, which still renews it, and releases it whenever there
+ * is nothing to write. On a Cluster the lock is in another slot than the money, so a batch takes
+ * four steps there: that lock's two, and the two of debit_batch.c.
+ *
+ * See it: $ overspend scenario frozen --variant batched
+ */
+#include "lock/redisson/redisson.h"
+#include "service/redis/account.h"
+#include "service/redis/debit_batch.h"
+#include "service/store.h"
+
+extern const redis_script script_batch_lock_read;
+
+typedef struct {
+    batch *batch;
+    redis_error refusal; /* Of the latest try. */
+} lock_and_read;
+
+/* The reply is {'granted', outcome, balance} and then the leader's record, if it has one. */
+static void take_read(batch *batch, const redisReply *reply)
+{
+    const char *answer = reply->element[1]->str;
+    batch->read_with_lock = true;
+    batch->balance = reply->element[2]->integer;
+    if (reply->elements > 3) {
+        claim_take_record(batch->leader, reply->element[3]->element);
+        batch->leaders_read = claim_compare_with_earlier(batch->leader);
+    } else if (strcmp(answer, "ok") == 0) {
+        batch->leaders_read = OUTCOME_OK;
+    } else {
+        bool is_missing = strcmp(answer, OUTCOME_NAMES[OUTCOME_NO_BUDGET]) == 0;
+        batch->leaders_read = is_missing ? OUTCOME_NO_BUDGET : OUTCOME_BAD_BALANCE;
+    }
+}
+
+static dlock_status try_to_lock_and_read(dlock_hold *hold)
+{
+    lock_and_read *step = hold->context;
+    const claim *leader = step->batch->leader;
+    const char *kmcode = leader->kmcode;
+    char record_key[RECORD_KEY_SIZE];
+    const char *record = leader->key[0] != '\0' ? account_record_key(record_key, leader) : NULL;
+    redis_call call = {.script = &script_batch_lock_read,
+                       .keys = KEYS(kmcode, TOTALS_KEY(kmcode), hold->name, TOKEN_COUNTER(hold), record),
+                       .arguments = ARGV(hold->owner, DECIMAL(hold->lease_ms))};
+    redis_result result;
+    dlock_status status = redisson_send_try(hold, call, &result);
+    if (status == DLOCK_OK)
+        take_read(step->batch, result.reply);
+    step->refusal = result.error;
+    redis_result_free(&result);
+    return status;
+}
+
+static dlock_status batch_acquire(dlock_hold *hold)
+{
+    const lock_and_read *step = hold->context;
+    dlock_status status = redisson_retry_when_released(hold, try_to_lock_and_read);
+    /* A Cluster with one shard, or behind a proxy, can be reached by a single server's URL. */
+    return step->refusal == REDIS_CROSSSLOT ? hold->kind->acquire(hold) : status;
+}
+
+outcome store_acquire_for_batch(batch *batch)
+{
+    claim *leader = batch->leader;
+    if (redis_is_cluster(leader->service->store) || strcmp(leader->variant->lock, "fenced") != 0)
+        return claim_acquire_lock(leader);
+    lock_and_read step = {.batch = batch};
+    outcome locked = claim_acquire_lock_with(leader, (hold_step){batch_acquire, &step});
+    return step.refusal == REDIS_WRONGTYPE ? OUTCOME_BAD_BALANCE : locked;
+}
+
+typedef struct {
+    batch *batch;
+    outcome written;
+} write_and_release;
+
+static dlock_status batch_write(dlock_hold *hold)
+{
+    write_and_release *step = hold->context;
+    operation *op = hold->op;
+    /* As batch_lock_read.lua wrote it. */
+    const char *owner =
+        JOINED(DLOCK_OWNER_SIZE + DECIMAL_SIZE, hold->owner, ":", DECIMAL(step->batch->balance));
+    bool released = false;
+    op->phase = PHASE_WRITE;
+    step->written = batch_send_write(step->batch, owner, &released);
+    if (released)
+        return DLOCK_OK;
+
+    /* The script failed, or found the lock gone. The claims are told why the write failed. */
+    saved_failure write_failure;
+    operation_save_failure(op, &write_failure);
+    op->phase = PHASE_RELEASE;
+    dlock_status status = hold->kind->release(hold);
+    operation_restore_failure(op, &write_failure);
+    return status;
+}
+
+outcome store_write_and_release_batch(batch *batch)
+{
+    claim *leader = batch->leader;
+    write_and_release step = {.batch = batch};
+    hold_release_with(leader->hold, &leader->op, (hold_step){batch_write, &step});
+    leader->hold = NULL;
+    return step.written;
+}
