@@ -119,8 +119,9 @@ void history_set_command(const history *history, history_event *event, const cha
     /* Keep only the first word of two long replies: a transaction's, because only its first command
      * is shown, and "replayed", which is followed by the stored approval. */
     bool transaction = strncmp(command, "MULTI", strlen("MULTI")) == 0 && event->reply[0] != '(';
+    char *word = event->reply + (event->also_read ? strlen("granted ") : 0);
     if (transaction || event->replayed)
-        event->reply[strcspn(event->reply, " ")] = '\0';
+        word[strcspn(word, " ")] = '\0';
 }
 
 int64_t history_paid(const history *history)

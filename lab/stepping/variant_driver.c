@@ -147,6 +147,7 @@ static void step(stage *stage, int request, driver_report *report)
     report->conflicted = starts_with(report->step.reply, "conflict");
     report->refused = report->conflicted || starts_with(report->step.reply, "lock_lost");
     report->replayed = starts_with(report->step.reply, "replayed ") ||
+                       starts_with(report->step.reply, "granted replayed ") ||
                        (actor->approved && strstr(report->step.reply, actor->payment_id) != NULL);
 }
 

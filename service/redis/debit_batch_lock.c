@@ -19,21 +19,18 @@ typedef struct {
     redis_error refusal; /* Of the latest try. */
 } lock_and_read;
 
-/* The reply is {'granted', outcome, balance} and then the leader's record, if it has one. */
+/* After "granted" come an outcome, and then the balance, or the record of a key that was paid. */
 static void take_read(batch *batch, const redisReply *reply)
 {
-    const char *answer = reply->element[1]->str;
+    outcome read = OUTCOME_OK;
+    while (read < OUTCOME_BAD_BALANCE && strcmp(reply->element[1]->str, OUTCOME_NAMES[read]) != 0)
+        read++;
+    if (read == OUTCOME_OK)
+        batch->balance = reply->element[2]->integer;
+    else if (read == OUTCOME_REPLAYED || read == OUTCOME_KEY_REUSED)
+        claim_take_record(batch->leader, reply->element + 2);
     batch->read_with_lock = true;
-    batch->balance = reply->element[2]->integer;
-    if (reply->elements > 3) {
-        claim_take_record(batch->leader, reply->element[3]->element);
-        batch->leaders_read = claim_compare_with_earlier(batch->leader);
-    } else if (strcmp(answer, "ok") == 0) {
-        batch->leaders_read = OUTCOME_OK;
-    } else {
-        bool is_missing = strcmp(answer, OUTCOME_NAMES[OUTCOME_NO_BUDGET]) == 0;
-        batch->leaders_read = is_missing ? OUTCOME_NO_BUDGET : OUTCOME_BAD_BALANCE;
-    }
+    batch->leaders_read = read;
 }
 
 static dlock_status try_to_lock_and_read(dlock_hold *hold)
@@ -45,7 +42,7 @@ static dlock_status try_to_lock_and_read(dlock_hold *hold)
     const char *record = leader->key[0] != '\0' ? account_record_key(record_key, leader) : NULL;
     redis_call call = {.script = &script_batch_lock_read,
                        .keys = KEYS(kmcode, TOTALS_KEY(kmcode), hold->name, TOKEN_COUNTER(hold), record),
-                       .arguments = ARGV(hold->owner, DECIMAL(hold->lease_ms))};
+                       .arguments = ARGV(hold->owner, DECIMAL(hold->lease_ms), DECIMAL(leader->jine))};
     redis_result result;
     dlock_status status = redisson_send_try(hold, call, &result);
     if (status == DLOCK_OK)

@@ -34,7 +34,8 @@ stage() {
     start_ui
     http GET /api/catalog
     json_is '[.variants[] | select(.name != "batched").sources | length] | unique' '[3]'
-    json_is '.variants[] | select(.name == "batched").sources[1:3]' '["service/redis/debit_batch.c","service/batch.c"]'
+    json_is '.variants[] | select(.name == "batched").sources[1:]' \
+        '["service/redis/debit_batch.c","service/batch.c","service/redis/debit_batch_lock.c"]'
     json_is '.sources[.variants[] | select(.name == "lua").sources[0]]' "$(<"$ROOT"/lock/kinds/07-lua.c)"
 }
 

@@ -21,10 +21,12 @@ round_trips() {
 }
 
 @test "each step is one round trip, whether or not the lab observes it" {
-    for variant in lua watchdog fenced batched; do
+    for variant in lua watchdog fenced; do
         same "$(round_trips "$variant")" 4
         same "$(round_trips "$variant" --header 'Lab-Trace: a')" 4
     done
+    same "$(round_trips batched)" 2
+    same "$(round_trips batched --header 'Lab-Trace: a')" 2
 }
 
 @test "a waiter reads the balance only once it has the lock" {

@@ -4,7 +4,7 @@
 -- hash_acquire.lua and fenced_read.lua in one step. Whoever reads here has just been granted the
 -- lock, so it is the newest holder, and no token can refuse it.
 local lock, token_counter, record_key = KEYS[3], KEYS[4], KEYS[5]
-local me, lease_ms = ARGV[1], ARGV[2]
+local me, lease_ms, jine = unpack(ARGV)
 
 return all_or_nothing(function()
     -- With no counter, nobody has drawn a token, and so there is none to outrank.
@@ -19,7 +19,7 @@ return all_or_nothing(function()
     end
 
     local balance, problem = read_balance()
-    local record = record_key and read_record(record_key)
+    local earlier = earlier_payment(record_key, jine)
     call('PEXPIRE', lock, lease_ms) -- If this is refused, stop before there is a key.
     if balance then
         -- A try that was given up may still arrive, after a later try has read. The balance in
@@ -35,5 +35,5 @@ return all_or_nothing(function()
     end
     call('HSET', lock, me, '1')
     call('PEXPIRE', lock, lease_ms)
-    return {'granted', problem or 'ok', balance or 0, record}
+    return {'granted', unpack(earlier or {problem or 'ok', balance})}
 end)
