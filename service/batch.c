@@ -74,7 +74,8 @@ static void fail_undecided(batch *batch, outcome outcome)
 }
 
 /* The other members joined after the leader's read. It did not look up their Idempotency-Keys, and
- * it may be older than they are. So it can refuse them only if a write shows that it still stands. */
+ * it may be older than they are. So it can refuse them only if a write shows that it still stands.
+ */
 static bool leaders_read_serves_all(const batch *batch)
 {
     bool will_write = batch->leaders_read == OUTCOME_OK && batch->balance >= batch->leader->jine;

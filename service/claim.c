@@ -12,7 +12,7 @@ outcome claim_acquire_lock_with(claim *claim, hold_step acquire)
     hold_request request = {.kind = kind_find(claim->variant->lock),
                             .name = JOINED(DLOCK_NAME_SIZE, "lock:", claim->kmcode),
                             .meter = claim->meter,
-.acquire = acquire};
+                            .acquire = acquire};
     dlock_status status = hold_acquire(claim->service->locks, &request, &claim->op, &claim->hold);
     if (status == DLOCK_OK)
         return OUTCOME_OK;

@@ -45,8 +45,8 @@ outcome store_write_batch(batch *batch);
 
 /* A store that has the lock too can serve a batch in two steps instead of four. */
 
-/* Takes the leader's lock, as claim_acquire_lock does. If the same step can make the leader's fenced
- * read, it fills in batch->read_with_lock, batch->leaders_read and batch->balance. */
+/* Takes the leader's lock, as claim_acquire_lock does. If the same step can make the leader's
+ * fenced read, it fills in batch->read_with_lock, batch->leaders_read and batch->balance. */
 outcome store_acquire_for_batch(batch *batch);
 /* Only after such a read: store_write_batch and claim_release_lock in one step. */
 outcome store_write_and_release_batch(batch *batch);

@@ -39,11 +39,11 @@ typedef struct {
     int64_t token;             /* That it was granted, if `reply` shows only its rank. */
     bool uses_lock, uses_data; /* It may have read the lock's keys, or any others. */
     bool changed_lock, changed_data;
-    bool also_read; /* It was granted the lock, and read the balance in the same step. */
-    bool kept_out; /* It found the lock taken. */
-    bool refused;  /* The store refused this read or write, because it came too late. */
+    bool also_read;  /* It was granted the lock, and read the balance in the same step. */
+    bool kept_out;   /* It found the lock taken. */
+    bool refused;    /* The store refused this read or write, because it came too late. */
     bool conflicted; /* It was refused because the balance had changed since its read. */
-    bool replayed; /* It found its Idempotency-Key paid already. */
+    bool replayed;   /* It found its Idempotency-Key paid already. */
 
     bool approved; /* Of an answer. */
     verb fault;    /* Of a fault: the move that caused it. */

@@ -90,8 +90,12 @@ outcome batch_send_write(batch *batch, const char *owner, bool *released)
     const dlock_hold *hold = leader->hold;
     bool releases = released != NULL;
     const char *arguments[ARGUMENTS_BEFORE_MEMBERS + ARGUMENTS_PER_MEMBER * MAX_MEMBERS + 1] = {
-        owner, DECIMAL(batch->balance), leader->variant->name, leader->service->node,
-        releases ? hold->owner : "-", releases ? RELEASE_CHANNEL(hold) : "-"};
+        owner,
+        DECIMAL(batch->balance),
+        leader->variant->name,
+        leader->service->node,
+        releases ? hold->owner : "-",
+        releases ? RELEASE_CHANNEL(hold) : "-"};
     const char **next = arguments + ARGUMENTS_BEFORE_MEMBERS;
     char amounts[MAX_MEMBERS][DECIMAL_SIZE];
     for (size_t i = 0; i < batch->count; i++) {

@@ -40,9 +40,10 @@ static dlock_status try_to_lock_and_read(dlock_hold *hold)
     const char *kmcode = leader->kmcode;
     char record_key[RECORD_KEY_SIZE];
     const char *record = leader->key[0] != '\0' ? account_record_key(record_key, leader) : NULL;
-    redis_call call = {.script = &script_batch_lock_read,
-                       .keys = KEYS(kmcode, TOTALS_KEY(kmcode), hold->name, TOKEN_COUNTER(hold), record),
-                       .arguments = ARGV(hold->owner, DECIMAL(hold->lease_ms), DECIMAL(leader->jine))};
+    redis_call call = {
+        .script = &script_batch_lock_read,
+        .keys = KEYS(kmcode, TOTALS_KEY(kmcode), hold->name, TOKEN_COUNTER(hold), record),
+        .arguments = ARGV(hold->owner, DECIMAL(hold->lease_ms), DECIMAL(leader->jine))};
     redis_result result;
     dlock_status status = redisson_send_try(hold, call, &result);
     if (status == DLOCK_OK)
