@@ -6,10 +6,11 @@ local function read_balance()
     if not stored then
         return nil, 'no_budget'
     end
-    if not string.find(stored, '^%d+$') or tonumber(stored) >= 1e15 then
+    local balance = string.find(stored, '^%d+$') and tonumber(stored)
+    if not balance or balance >= 1e15 then
         return nil, 'bad_balance'
     end
-    return tonumber(stored)
+    return balance
 end
 
 -- tostring would round to 14 digits.
@@ -19,9 +20,13 @@ end
 
 -- The total `paid`, as a number.
 local function parse_paid(stored)
-    if stored and (not string.find(stored, '^%d+$') or tonumber(stored) >= 9e15) then
+    if not stored then
+        return 0
+    end
+    local paid = string.find(stored, '^%d+$') and tonumber(stored)
+    if not paid or paid >= 9e15 then
         error('WRONGTYPE paid is not a whole number (' .. totals_key .. ')', 0)
     end
-    return tonumber(stored) or 0
+    return paid
 end
 

@@ -1,6 +1,6 @@
 local function read_totals()
     local totals = call('HMGET', totals_key, 'paid', 'owner')
-    return {paid = parse_paid(totals[1]), owner = totals[2]}
+    return {paid = parse_paid(totals[1]), paid_text = totals[1] or '0', owner = totals[2]}
 end
 
 -- The balance is written last, so learn first whether SET is allowed. With NX it changes nothing,
@@ -13,7 +13,7 @@ end
 
 local function add_to_totals(totals, jine)
     call('HSET', totals_key, 'paid', decimal(totals.paid + jine), 'owner', '')
-    undo_with('HSET', totals_key, 'paid', decimal(totals.paid), 'owner', totals.owner or '')
+    undo_with('HSET', totals_key, 'paid', totals.paid_text, 'owner', totals.owner or '')
 end
 
 local function add_to_ledger(left, id, jine, variant, node, record_key)
@@ -25,11 +25,12 @@ local function add_to_ledger(left, id, jine, variant, node, record_key)
 end
 
 local function pay(balance, totals, id, jine, variant, node)
-    local left = decimal(balance - jine)
+    local amount = tonumber(jine)
+    local left = decimal(balance - amount)
     check_may_set_balance(left)
-    add_to_totals(totals, jine)
+    add_to_totals(totals, amount)
     add_to_ledger(left, id, jine, variant, node, KEYS[4])
     call('SET', balance_key, left)
-    return balance - jine
+    return balance - amount
 end
 
