@@ -90,8 +90,7 @@ void table_print_details(const run *runs, size_t count)
                        "machine, and their time includes the fault.");
     for (const run *run = runs; run < runs + count; run++) {
         if (run->result.conflicts > 0)
-            terminal_paragraph(COLOUR_PLAIN,
-                               "%s, %s: work was wasted %s times by conflicts.",
+            terminal_paragraph(COLOUR_PLAIN, "%s, %s: work was wasted %s times by conflicts.",
                                run->variant->name, CONDITION_NAMES.items[run->condition],
                                MONEY(run->result.conflicts));
     }
