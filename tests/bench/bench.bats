@@ -4,7 +4,7 @@ load ../helpers
 
 bench() {
     mkdir -p "$SCRATCH/tmp"
-    TMPDIR=$SCRATCH/tmp run "$ROOT/scripts/bench" --seconds 1 --rounds 1 "$@"
+    TMPDIR=$SCRATCH/tmp run "$ROOT/scripts/bench" --seconds 1 --rounds 1 --save "$SCRATCH/raw.json" "$@"
     same "$(ls -A "$SCRATCH/tmp")" ''
 }
 
@@ -13,8 +13,31 @@ bench() {
     bench --contestants 'atomic, healthz' --workloads spread,hot
     same "$status" 0 || fail "$output"
     grep -E '^\| `atomic` \| [1-9].* \| 0 \| [0-9]+% : [0-9]+% \|$' <<<"$output"
-    grep -E '^\| `atomic` against `/healthz` \| 0.5x \| [0-9.]+x \| (met|missed) \|$' <<<"$output"
-    same "$(grep -c 'not measured' <<<"$output")" 6
+    same "$(grep -cE 'against|met$|missed' <<<"$output")" 0
+}
+
+@test "the benchmark delays Redis by 1 ms or more, and prints saved results again" {
+    bench --contestants atomic --workloads delay
+    same "$status" 0 || fail "$output"
+    grep -E 'PING took [1-9][0-9]*\.[0-9]+ ms through the proxy' <<<"$output"
+    contains "$output" "$("$ROOT/scripts/bench" --report "$SCRATCH/raw.json")"
+}
+
+# shellcheck disable=SC2016 # The backquotes are Markdown's.
+@test "a ratio is the median of its rounds, each against that round's fastest peer" {
+    jq -n 'def runs: map({per_second: ., p50_ms: 1, p99_ms: 1, service_us: 1, redis_us: 1, proxy_us: 0,
+                          peak_mib: 1, errors: 0, accounts_paid: 1, shares: []});
+           {method: "", finished: true, notes: {}, runs: {spread: ({
+               redisson: [1, 1, 1], redsync: [10, 5, 40], rueidislock: [5, 20, 10], batched: [30, 20, 48]
+           } | map_values(runs))}}' >"$SCRATCH/raw.json"
+    run "$ROOT/scripts/bench" --report "$SCRATCH/raw.json"
+    same "$status" 0 || fail "$output"
+    contains "$output" '| `batched` | 1.20x (1.00–3.00) | 30.00x (20.00–48.00) |'
+    same "$(grep -c missed <<<"$output")" 0
+    run "$ROOT/scripts/bench" --report "$SCRATCH/raw.json" --check
+    same "$status" 3
+    same "$(grep -c '^missed: batched in spread' <<<"$output")" 1
+    same "$(grep -c '^met' <<<"$output")" 0
 }
 
 @test "the audit fails without a lock on the hot account" {

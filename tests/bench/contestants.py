@@ -1,8 +1,9 @@
 """Who is measured, under which load, and with which settings."""
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-REIMBURSED = os.path.join(os.environ.get("BUILD", "build"), "reimbursed")
+BUILD = os.environ.get("BUILD", "build")
+REIMBURSED = os.path.join(BUILD, "reimbursed")
 GO_PEER = "tests/peers/go/target/peer"
 
 
@@ -14,13 +15,23 @@ class Workload:
     processes: int = 1
     connections: int = 64
     in_order: bool = False  # Otherwise each claim draws its account.
+    setting: str = "loopback"  # One of settings.py.
 
 
 SPREAD = Workload("spread", "1,000 accounts, one process", 1000)
 HOT = Workload("hot", "One hot account, two processes", 1, processes=2)
 MANY_CLIENTS = Workload("crowd", "1,000 accounts, 640 connections", 1000,
                         connections=640)
-FEW_ACCOUNTS, MANY_ACCOUNTS = 10_000, 100_000
+DELAY = Workload("delay", "1,000 accounts, 1 ms to Redis", 1000,
+                 setting="delay")
+FSYNC = Workload("fsync", "1,000 accounts, `appendfsync always`", 1000,
+                 setting="fsync")
+FEW_ACCOUNTS = Workload("few", "10,000 accounts", 10_000, in_order=True)
+MANY_ACCOUNTS = Workload("many", "100,000 accounts", 100_000, in_order=True)
+
+# The workloads of a group share their rounds and their setting.
+GROUPS = [(SPREAD, MANY_CLIENTS), (HOT,), (FSYNC,), (DELAY,)]
+TIMED = [workload for group in GROUPS for workload in group]
 
 
 @dataclass(frozen=True)
@@ -29,12 +40,13 @@ class Contestant:
     title: str
     command: str
     path: str = "/reimbursement"
-    when_hot: str = ""  # More flags.
     setup_group: str = ""  # What scripts/setup must build for a peer.
     warms_up: bool = False  # If so, its processes serve every run.
+    # By workload: more flags, or for a process that stays, a path to PUT.
+    tuning: dict[Workload, str] = field(default_factory=dict, compare=False)
 
     def words(self, redis_url: str, workload: Workload) -> list[str]:
-        flags = self.when_hot if workload == HOT else ""
+        flags = "" if self.warms_up else self.tuning.get(workload, "")
         return [*self.command.split(" "), *flags.split(),
                 f"--redis={redis_url}"]
 
@@ -54,18 +66,20 @@ PEERS = [
         " -XX:-UseDynamicNumberOfCompilerThreads"
         " -jar tests/peers/java/target/peers.jar"
         " --server.tomcat.threads.max=16",
-        path="/reimbursement6", setup_group="peers", warms_up=True),
+        path="/reimbursement6", setup_group="peers", warms_up=True,
+        tuning={SPREAD: "/threads/16", HOT: "/threads/16",
+                FSYNC: "/threads/64", DELAY: "/threads/64"}),
     Contestant(
         "redsync", "Go, redsync", f"{GO_PEER} --lock=redsync",
-        when_hot="--retry-delay=500ms --auto-pipeline=false --threads=1",
+        tuning={HOT: "--retry-delay=500ms --auto-pipeline=false --threads=1"},
         setup_group="go"),
     Contestant(
         "rueidislock", "Go, rueidislock", f"{GO_PEER} --lock=rueidislock",
         setup_group="go"),
 ]
 FENCED = ["fenced", "batched"]
-USUAL = [*(peer.name for peer in PEERS), "watchdog", *FENCED, "atomic",
-         HEALTHZ.name]
+USUAL = [*(peer.name for peer in PEERS), "watchdog", *FENCED, "optimistic",
+         "atomic", HEALTHZ.name]
 
 
 def named(name: str) -> Contestant:
@@ -74,6 +88,6 @@ def named(name: str) -> Contestant:
 
 
 def takes_part(contestant: Contestant, workload: Workload) -> bool:
-    if workload == MANY_CLIENTS:
+    if workload in (MANY_CLIENTS, MANY_ACCOUNTS):
         return contestant.name in FENCED
     return contestant != HEALTHZ or workload == SPREAD

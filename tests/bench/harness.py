@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from contestants import Workload
+from contestants import BUILD, Workload
 
 HERE = Path(__file__).parent
 TIMEOUT_SECONDS = 120
@@ -84,6 +84,12 @@ def output_of(*command: str, **environment: str) -> str:
     return done.stdout
 
 
+def http(method: str, node: Process, path: str) -> str:
+    return output_of("curl", "--disable", "--silent", "--show-error", "--fail",
+                     "--noproxy", "*", "--request", method,
+                     f"http://127.0.0.1:{node.port}{path}")
+
+
 @dataclass(frozen=True)
 class Totals:
     entries: int
@@ -96,12 +102,19 @@ class Totals:
 
 @dataclass(frozen=True)
 class Redis(Process):
+    folder: Path
+    unix_socket: Path  # For the harness, and for the proxy.
+
     @property
     def url(self) -> str:
         return f"redis://127.0.0.1:{self.port}"
 
     def ask(self, *words: str) -> str:
-        return output_of("redis-cli", "-e", "-u", self.url, *words)
+        return output_of("redis-cli", "-e", "-s", str(self.unix_socket),
+                         *words)
+
+    def configure(self, name: str, value: str) -> None:
+        self.ask("CONFIG", "SET", name, value)
 
     def info(self, field: str) -> str:
         return self.ask("INFO").partition(f"\n{field}:")[2].split()[0]
@@ -127,12 +140,17 @@ class Redis(Process):
 def private_redis() -> Iterator[Redis]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    # It says that it is ready only if the port is still free.
-    with tempfile.TemporaryDirectory() as folder, started(
-            ["redis-server", "--bind", "127.0.0.1", "--port", str(port),
-             "--save", "", "--dir", folder],
-            "(?i)ready to accept connections") as (pid, _):
-        yield Redis(pid, port)
+    # The data needs a disk, which /tmp may not be; a socket, a short path.
+    with (tempfile.TemporaryDirectory(dir=Path(BUILD).resolve()) as folder,
+          tempfile.TemporaryDirectory() as short):
+        unix_socket = Path(short, "redis")
+        # It says that it is ready only if the port is still free.
+        with started(
+                ["redis-server", "--bind", "127.0.0.1", "--port", str(port),
+                 "--unixsocket", str(unix_socket), "--save", "",
+                 "--dir", folder],
+                "(?i)ready to accept connections") as (pid, _):
+            yield Redis(pid, port, Path(folder), unix_socket)
 
 
 @dataclass(frozen=True)

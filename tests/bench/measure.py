@@ -3,35 +3,21 @@ import math
 import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from contestants import (FEW_ACCOUNTS, HEALTHZ, MANY_ACCOUNTS, SPREAD,
                          Contestant, Workload)
-from harness import Failure, Process, Redis, Totals, service, wrk
+from harness import Failure, Process, Redis, Totals, http, service, wrk
+from results import Run
+from settings import Conditions
 
 # Many accounts, so many calls; few connections, so the compiler gets a core.
 WARM_UP = replace(SPREAD, connections=4)
-WARM_UP_STEP_SECONDS = 4
+WARM_UP_STEP_SECONDS = 5
+# A warm JVM has little left to compile for another workload.
+REWARM_SECONDS, REWARM_STEP_SECONDS = 9, 3
 RESTING_COMPILER = 0.1
-
-
-@dataclass(frozen=True)
-class Run:
-    per_second: float
-    p50_ms: float
-    p99_ms: float
-    service_us: float
-    redis_us: float
-    peak_mib: float
-    errors: int
-    accounts_paid: int
-    shares: list[float]  # Of a hot account's payments, smallest first.
-
-
-@dataclass(frozen=True)
-class Growth:
-    few_mib: float
-    many_mib: float
+FEW_ACCOUNTS_SECONDS = 2
 
 
 def say(progress: str) -> None:
@@ -50,6 +36,10 @@ def audit(name: str, totals: Totals, approved: int, in_flight: int) -> None:
             f"{in_flight} claims in flight, but {totals.entries} payments")
 
 
+def seconds_to_pay(workload: Workload, earlier: Run) -> int:
+    return math.ceil(1.25 * workload.accounts / earlier.per_second)
+
+
 class Bench:
     def __init__(self, redis: Redis, until_the_end: ExitStack, seconds: int,
                  warm_up_seconds: int) -> None:
@@ -59,6 +49,7 @@ class Bench:
         self.warm_up_seconds = warm_up_seconds
         self.warm: dict[Contestant, list[Process]] = {}
         self.compiling: dict[Workload, float] = {}
+        self.conditions = Conditions()
 
     def run(self, contestant: Contestant, workload: Workload) -> Run:
         if contestant.warms_up:
@@ -77,19 +68,23 @@ class Bench:
         while len(nodes) < workload.processes:
             nodes.append(self.until_the_end.enter_context(
                 service(contestant.words(self.redis.url, workload))))
-            self.warm_up(contestant, WARM_UP, nodes[-1:])
+            self.warm_up(contestant, WARM_UP, nodes[-1:],
+                         self.warm_up_seconds, WARM_UP_STEP_SECONDS)
         nodes = nodes[:workload.processes]
         if workload not in self.compiling:
-            self.compiling[workload] = self.warm_up(contestant, workload,
-                                                    nodes)
+            for node in nodes:
+                http("PUT", node, contestant.tuning[workload])
+            self.compiling[workload] = self.warm_up(
+                contestant, workload, nodes,
+                min(REWARM_SECONDS, self.warm_up_seconds), REWARM_STEP_SECONDS)
         return nodes
 
     def warm_up(self, contestant: Contestant, workload: Workload,
-                nodes: Sequence[Process]) -> float:
+                nodes: Sequence[Process], limit: int, step: int) -> float:
         """Loads a JVM until it hardly compiles, or time is up. Returns the
         share of its CPU that it last spent on compiling."""
-        seconds = min(WARM_UP_STEP_SECONDS, self.warm_up_seconds)
-        for _ in range(self.warm_up_seconds // seconds):
+        seconds = min(step, limit)
+        for _ in range(limit // seconds):
             before = sum(node.compiler_seconds() for node in nodes)
             run = self.measure(contestant, workload, nodes, seconds)
             spent = sum(node.compiler_seconds() for node in nodes) - before
@@ -103,14 +98,18 @@ class Bench:
     def measure(self, contestant: Contestant, workload: Workload,
                 nodes: Sequence[Process], seconds: int) -> Run:
         self.redis.start_afresh(workload.accounts)
-        processes = [self.redis, *nodes]
-        before = [process.cpu_seconds() for process in processes]
+        proxies = [self.conditions.proxy] if self.conditions.proxy else []
+        before = {process: process.cpu_seconds()
+                  for process in (self.redis, *nodes, *proxies)}
         load = wrk(nodes, contestant.path, workload, seconds)
-        redis_cpu, *node_cpu = (process.cpu_seconds() - earlier
-                                for process, earlier in zip(processes, before))
+        spent = {process: process.cpu_seconds() - earlier
+                 for process, earlier in before.items()}
         if load.approved == 0:
             raise Failure(f"{contestant.name} approved nothing, "
                           f"with {load.errors} errors")
+
+        def micros_each(processes: Sequence[Process]) -> float:
+            return sum(spent[each] for each in processes) * 1e6 / load.approved
 
         self.redis.await_quiet()
         totals = self.redis.totals(workload.accounts)
@@ -121,30 +120,27 @@ class Bench:
         return Run(
             per_second=load.approved / load.seconds,
             p50_ms=load.p50_ms, p99_ms=load.p99_ms,
-            service_us=sum(node_cpu) * 1e6 / load.approved,
-            redis_us=redis_cpu * 1e6 / load.approved,
+            service_us=micros_each(nodes), redis_us=micros_each([self.redis]),
+            proxy_us=micros_each(proxies),
             peak_mib=max(node.peak_mib() for node in nodes),
             errors=load.errors, accounts_paid=totals.used,
             shares=[0.0] * (len(nodes) - len(shares)) + shares)
 
-    def growth(self, contestant: Contestant) -> Growth:
-        """Two fresh processes, under loads that differ only in accounts."""
-        seconds = 1
-        while True:
-            many_mib, used = self.walk(contestant, MANY_ACCOUNTS, seconds)
-            if used == MANY_ACCOUNTS:
-                break
-            seconds = math.ceil(1.25 * seconds * MANY_ACCOUNTS / used)
-        few_mib, _ = self.walk(contestant, FEW_ACCOUNTS, seconds)
-        return Growth(few_mib, many_mib)
+    def growth(self, contestant: Contestant) -> tuple[Run, Run]:
+        """Two fresh processes: one pays few accounts, the other many."""
+        few = self.walk(contestant, FEW_ACCOUNTS, FEW_ACCOUNTS_SECONDS)
+        return few, self.walk(contestant, MANY_ACCOUNTS,
+                              seconds_to_pay(MANY_ACCOUNTS, few))
 
-    def walk(self, contestant: Contestant, accounts: int,
-             seconds: int) -> tuple[float, int]:
-        """Returns the peak memory, and how many accounts were paid."""
-        workload = replace(SPREAD, accounts=accounts, in_order=True)
+    def walk(self, contestant: Contestant, workload: Workload,
+             seconds: int) -> Run:
+        """Runs again, for longer, unless every account was paid."""
         with service(contestant.words(self.redis.url, workload)) as node:
             run = self.measure(contestant, workload, [node], seconds)
         if run.errors > 0:
             raise Failure(f"{contestant.name} gave {run.errors} errors "
-                          f"on {accounts:,} accounts")
-        return run.peak_mib, run.accounts_paid
+                          f"on {workload.title}")
+        if run.accounts_paid == workload.accounts:
+            return run
+        return self.walk(contestant, workload,
+                         max(seconds + 1, seconds_to_pay(workload, run)))
