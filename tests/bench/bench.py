@@ -22,7 +22,7 @@ from results import Results, load
 from settings import SETTINGS, Conditions
 
 WORKLOADS = [*(workload.name for workload in TIMED), "memory"]
-MOST_MEMORY_ROUNDS = 3  # Each takes as long as paying 100,000 accounts.
+MOST_MEMORY_ROUNDS = 2  # Each must pay 100,000 accounts, which is slow.
 TARGET_MISSED = 3
 
 

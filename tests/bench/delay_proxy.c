@@ -35,24 +35,28 @@ static struct {
 static long long delay_ns;
 static int poller;
 
-static int must(int result, const char *what) {
+static int must(int result, const char *what)
+{
     if (result < 0)
         err(1, "%s", what);
     return result;
 }
 
-static long long now_ns(void) {
+static long long now_ns(void)
+{
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
 }
 
-static void watch(int fd) {
+static void watch(int fd)
+{
     struct epoll_event event = {.events = EPOLLIN, .data.fd = fd};
     must(epoll_ctl(poller, EPOLL_CTL_ADD, fd, &event), "epoll_ctl");
 }
 
-static void watch_socket(int fd, int partner, bool is_redis) {
+static void watch_socket(int fd, int partner, bool is_redis)
+{
     if (fd >= MAX_SOCKETS)
         errx(1, "too many connections");
     sockets[fd].partner = partner;
@@ -61,7 +65,8 @@ static void watch_socket(int fd, int partner, bool is_redis) {
     watch(fd);
 }
 
-static void accept_client(int listener, const struct sockaddr_un *redis_address) {
+static void accept_client(int listener, const struct sockaddr_un *redis_address)
+{
     int client = must(accept(listener, NULL, NULL), "accept");
     int redis = must(socket(AF_UNIX, SOCK_STREAM, 0), "socket");
     must(connect(redis, (const struct sockaddr *)redis_address, sizeof *redis_address), "connect");
@@ -69,7 +74,8 @@ static void accept_client(int listener, const struct sockaddr_un *redis_address)
     watch_socket(redis, client, true);
 }
 
-static void hold(int client, const char *bytes, size_t size) {
+static void hold(int client, const char *bytes, size_t size)
+{
     reply *late = malloc(sizeof *late + size);
     if (!late)
         err(1, "malloc");
@@ -80,13 +86,15 @@ static void hold(int client, const char *bytes, size_t size) {
     STAILQ_INSERT_TAIL(&held, late, next);
 }
 
-static void stop_reading(int fd) {
+static void stop_reading(int fd)
+{
     sockets[fd].closing = true;
     must(epoll_ctl(poller, EPOLL_CTL_DEL, fd, NULL), "epoll_ctl");
 }
 
 /* A failed send needs no handling: the next read of that socket finds it closed. */
-static void pass_on(int from) {
+static void pass_on(int from)
+{
     static char bytes[READ_SIZE];
     int to = sockets[from].partner;
     ssize_t size = read(from, bytes, sizeof bytes);
@@ -102,7 +110,8 @@ static void pass_on(int from) {
 }
 
 /* Returns when the next reply is due, or 0 if none is held. */
-static long long send_due_replies(void) {
+static long long send_due_replies(void)
+{
     reply *first;
     while ((first = STAILQ_FIRST(&held)) && first->due_ns <= now_ns()) {
         STAILQ_REMOVE_HEAD(&held, next);
@@ -117,7 +126,8 @@ static long long send_due_replies(void) {
     return first ? first->due_ns : 0;
 }
 
-static int listen_on(int port) {
+static int listen_on(int port)
+{
     struct sockaddr_in address = {
         .sin_family = AF_INET, .sin_port = htons(port), .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
     int listener = must(socket(AF_INET, SOCK_STREAM, 0), "socket"), on = 1;
@@ -128,7 +138,8 @@ static int listen_on(int port) {
     return listener;
 }
 
-int main(int argc, char **argv) {
+int main(int argc, char **argv)
+{
     if (argc != 4)
         errx(2, "usage: delay_proxy PORT REDIS_SOCKET MICROSECONDS");
     struct sockaddr_un redis_address = {.sun_family = AF_UNIX};

@@ -17,7 +17,6 @@ WARM_UP_STEP_SECONDS = 5
 # A warm JVM has little left to compile for another workload.
 REWARM_SECONDS, REWARM_STEP_SECONDS = 9, 3
 RESTING_COMPILER = 0.1
-FEW_ACCOUNTS_SECONDS = 2
 
 
 def say(progress: str) -> None:
@@ -36,10 +35,6 @@ def audit(name: str, totals: Totals, approved: int, in_flight: int) -> None:
             f"{in_flight} claims in flight, but {totals.entries} payments")
 
 
-def seconds_to_pay(workload: Workload, earlier: Run) -> int:
-    return math.ceil(1.25 * workload.accounts / earlier.per_second)
-
-
 class Bench:
     def __init__(self, redis: Redis, until_the_end: ExitStack, seconds: int,
                  warm_up_seconds: int) -> None:
@@ -50,6 +45,7 @@ class Bench:
         self.warm: dict[Contestant, list[Process]] = {}
         self.compiling: dict[Workload, float] = {}
         self.conditions = Conditions()
+        self.walk_seconds: dict[Contestant, int] = {}
 
     def run(self, contestant: Contestant, workload: Workload) -> Run:
         if contestant.warms_up:
@@ -127,20 +123,20 @@ class Bench:
             shares=[0.0] * (len(nodes) - len(shares)) + shares)
 
     def growth(self, contestant: Contestant) -> tuple[Run, Run]:
-        """Two fresh processes: one pays few accounts, the other many."""
-        few = self.walk(contestant, FEW_ACCOUNTS, FEW_ACCOUNTS_SECONDS)
-        return few, self.walk(contestant, MANY_ACCOUNTS,
-                              seconds_to_pay(MANY_ACCOUNTS, few))
+        """Two fresh processes, under loads that differ only in accounts."""
+        while True:
+            seconds = self.walk_seconds.get(contestant, 1)
+            many = self.walk(contestant, MANY_ACCOUNTS, seconds)
+            if many.accounts_paid == MANY_ACCOUNTS.accounts:
+                return self.walk(contestant, FEW_ACCOUNTS, seconds), many
+            self.walk_seconds[contestant] = math.ceil(
+                1.15 * seconds * MANY_ACCOUNTS.accounts / many.accounts_paid)
 
     def walk(self, contestant: Contestant, workload: Workload,
              seconds: int) -> Run:
-        """Runs again, for longer, unless every account was paid."""
         with service(contestant.words(self.redis.url, workload)) as node:
             run = self.measure(contestant, workload, [node], seconds)
         if run.errors > 0:
             raise Failure(f"{contestant.name} gave {run.errors} errors "
                           f"on {workload.title}")
-        if run.accounts_paid == workload.accounts:
-            return run
-        return self.walk(contestant, workload,
-                         max(seconds + 1, seconds_to_pay(workload, run)))
+        return run
