@@ -1,0 +1,41 @@
+/* A bounded set of connections that threads borrow, first come, first served.
+ *
+ * A borrower that may have to wait in the server names its group, such as an account or a lock.
+ * One group gets only a part of the pool, so its waiters cannot use the pool up. */
+#pragma once
+
+#include "clients/postgres/connection.h"
+
+typedef struct pg_pool pg_pool;
+
+typedef struct {
+    const char *address;
+    int64_t timeout_ms; /* Of each call, and the least time to wait for a free connection. */
+    int64_t size, group_size;
+    int64_t group_timeout_ms; /* The least time to wait while the borrower's group has its share. */
+    /* Runs on each new connection. If it returns false, the connection is closed. */
+    bool (*set_up)(pg_connection *connection, operation *op, void *context);
+    void *context;
+} pg_pool_options;
+
+/* A borrower's place in the pool. It must not move until it is given back. */
+typedef struct pg_loan {
+    pg_connection *connection;
+
+    /* Private to the pool. */
+    const char *group;
+    event *wakeup;
+    bool is_granted;
+    struct pg_loan *prev, *next;
+} pg_loan;
+
+/* It connects only when a connection is needed. NULL if memory ran out. */
+pg_pool *pg_pool_open(const pg_pool_options *options);
+/* Give every loan back first. */
+void pg_pool_close(pg_pool *pool);
+
+/* Waits until the operation's deadline. `group` may be NULL, and must last as long as the loan.
+ * On PG_OK it sets loan->connection. PG_GAVE_UP_WAITING means that the group had its share. */
+pg_error pg_pool_borrow(pg_pool *pool, operation *op, const char *group, pg_loan *loan);
+/* It closes a connection that is not idle, which rolls back an open transaction. */
+void pg_pool_give_back(pg_pool *pool, pg_loan *loan);
