@@ -29,28 +29,40 @@ else
 LEFT_OUT       := $(wildcard clients/zookeeper/*.c lock/zookeeper/*.c lock/kinds/*zookeeper*.c) lab/backends/znodes.c
 endif
 
+# So is libpq; POSTGRES=yes or no overrides this look for it.
+POSTGRES ?= $(if $(shell pkg-config --exists libpq 2>/dev/null && echo found),yes,no)
+ifeq ($(POSTGRES),yes)
+PACKAGES      += libpq
+POSTGRES_LIBS  = $(call libs,libpq)
+else
+LEFT_OUT      += $(wildcard clients/postgres/*.c lock/postgres/*.c lock/kinds/*postgres*.c \
+                            service/postgres/*.c service/postgres/sql/*.sql)
+endif
+
 KINDS        := $(filter-out $(LEFT_OUT),$(sort $(wildcard lock/kinds/*.c)))
 REDIS_CLIENT := $(call objects,$(wildcard clients/redis/*.c))
+POSTGRES_CLIENT := $(call objects,$(wildcard clients/postgres/*.c))
 # The part of common/ that the programs link and libdlock does not.
 PROGRAM_ONLY := common/command_line.c common/http_access.c common/listen.c
 COMMON       := $(call objects,$(filter-out $(PROGRAM_ONLY),$(wildcard common/*.c)))
 LOCK         := $(call objects,$(wildcard lock/*.c lock/*/*.c lock/*/*.lua clients/zookeeper/*.c)) \
-                $(REDIS_CLIENT) $(COMMON)
-LOCK_LIBS     = $(call libs,hiredis openssl uuid) $(ZOOKEEPER_LIBS)
+                $(REDIS_CLIENT) $(POSTGRES_CLIENT) $(COMMON)
+LOCK_LIBS     = $(call libs,hiredis openssl uuid) $(ZOOKEEPER_LIBS) $(POSTGRES_LIBS)
 SONAME       := libdlock.so.0
 LIBRARY      := $(addprefix $(BUILD)/,libdlock.a libdlock.so)
 PROGRAM_COMMON := $(call objects,$(PROGRAM_ONLY))
-SERVICE      := $(call objects,$(wildcard service/*.c service/redis/*.c service/redis/lua/*.lua))
+SERVICE      := $(call objects,$(wildcard service/*.c service/*/*.c service/redis/lua/*.lua service/postgres/sql/*.sql))
 API          := $(call objects,$(filter-out api/main.c,$(wildcard api/*.c api/lab/*.c))) $(PROGRAM_COMMON) \
                 $(BUILD)/objects/OPENAPI_FILES.o
 API_LIBS      = $(call libs,libmicrohttpd libcjson) -lunistring $(LOCK_LIBS)
 LAB          := $(call objects,$(filter-out lab/main.c,$(wildcard lab/*.c lab/*/*.c lab/*/*.lua))) \
                 $(patsubst %,$(BUILD)/objects/%_FILES.o,MESSAGE SCENARIO SOURCE WEB)
-LAB_LIBS      = $(call libs,libcurl libmicrohttpd libcjson hiredis openssl uuid) -lunistring $(ZOOKEEPER_LIBS)
+LAB_LIBS      = $(call libs,libcurl libmicrohttpd libcjson hiredis openssl uuid) -lunistring $(ZOOKEEPER_LIBS) \
+                $(POSTGRES_LIBS)
 UNIT_TESTS   := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/*_test.c tests/lock/*/*_test.c))
 TEST_SUPPORT := $(call objects,$(filter-out %_test.c,$(wildcard tests/*.c tests/chaos/*.c tests/lock/*.c tests/lock/*/*.c \
                     lab/client/http.c lab/client/json.c lab/processes/*.c \
-                    lab/backends/zookeeper_server.c lab/backends/znodes*.c)))
+                    lab/backends/*_server.c lab/backends/znodes*.c)))
 
 .PHONY: all demo test install dist unit-tests c-options left-out clean FORCE
 .SECONDARY:
@@ -94,7 +106,8 @@ clean:
 $(BUILD)/reimbursed: $(call objects,api/main.c) $(API) $(SERVICE) $(LOCK)
 	$(LINK) $(API_LIBS)
 
-$(BUILD)/overspend: $(call objects,lab/main.c) $(LAB) $(PROGRAM_COMMON) $(COMMON) $(REDIS_CLIENT)
+$(BUILD)/overspend: $(call objects,lab/main.c) $(LAB) $(PROGRAM_COMMON) $(COMMON) $(REDIS_CLIENT) \
+                    $(POSTGRES_CLIENT)
 	$(LINK) $(LAB_LIBS)
 
 # A sanitized library gets its runtime from the program. It is never unloaded, since its threads
@@ -141,12 +154,21 @@ $(BUILD)/generated/%.lua.c: %.lua $(wildcard service/redis/lua/shared/*.lua) scr
 	@mkdir -p $(@D)
 	scripts/embed script $< > $@
 
+$(BUILD)/objects/%.sql.o: $(BUILD)/generated/%.sql.c
+	@mkdir -p $(@D)
+	$(COMPILE)
+
+$(BUILD)/generated/%.sql.c: %.sql $(wildcard service/postgres/sql/shared/*.sql) scripts/embed
+	@mkdir -p $(@D)
+	scripts/embed statement $< > $@
+
 $(BUILD)/objects/%_FILES.o: $(BUILD)/generated/%_FILES.c
 	$(COMPILE)
 
 $(BUILD)/generated/SCENARIO_FILES.c: $(sort $(wildcard lab/scenarios/*.txt lab/scenarios/extra/*.txt))
 $(BUILD)/generated/SOURCE_FILES.c: $(sort $(wildcard lock/kinds/*.c)) service/reimburse.c service/batch.c \
-                                   $(wildcard lock/*/*.lua service/redis/lua/*.lua service/redis/lua/*/*.lua service/redis/debit_*.c)
+                                   $(wildcard lock/*/*.lua service/redis/lua/*.lua service/redis/lua/*/*.lua service/*/debit_*.c \
+                                              service/postgres/sql/*.sql)
 $(BUILD)/generated/MESSAGE_FILES.c: $(sort $(wildcard lab/messages/*.json))
 $(BUILD)/generated/OPENAPI_FILES.c: api/openapi.yaml
 $(BUILD)/generated/WEB_FILES.c: $(wildcard lab/page/web/*)

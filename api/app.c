@@ -1,5 +1,6 @@
 #include "api/app.h"
 
+#include "lock/registry.h"
 #include "service/store.h"
 
 bool app_offers(const app *app, const variant *variant, char error[MESSAGE_SIZE])
@@ -11,6 +12,24 @@ bool app_offers(const app *app, const variant *variant, char error[MESSAGE_SIZE]
     return variant_is_ready(variant, &app->service, error);
 }
 
+/* The store checks the locks that live in its own server. */
+static bool locks_are_ready(const service *service, operation *op, const variant *const *variants)
+{
+    bool is_checked[MAX_BACKENDS] = {false};
+    is_checked[backend_find(service->store->name) - BACKENDS] = true;
+    for (; *variants != NULL; variants++) {
+        const dlock_kind *kind = kind_find((*variants)->lock);
+        const backend *backend = backend_of(kind);
+        if (kind->needs_no_server || backend->driver->is_ready == NULL ||
+            is_checked[backend - BACKENDS])
+            continue;
+        is_checked[backend - BACKENDS] = true;
+        if (!backend->driver->is_ready(client_servers(service->locks, backend), op))
+            return false;
+    }
+    return true;
+}
+
 bool app_is_ready(const app *app, operation *op)
 {
     const variant *offered[MAX_VARIANTS + 1] = {0};
@@ -19,5 +38,6 @@ bool app_is_ready(const app *app, operation *op)
         if (app_offers(app, each, (char[MESSAGE_SIZE]){0}))
             offered[count++] = each;
     }
-    return store_is_ready(&app->service, op, offered);
+    const service *service = &app->service;
+    return service->store->is_ready(service, op, offered) && locks_are_ready(service, op, offered);
 }

@@ -75,7 +75,8 @@ void budgets_handle_put(request *request)
     }
     operation op = {0};
     budget budget;
-    outcome outcome = store_put_budget(&request->app->service, &op, &grant, &budget);
+    const service *service = &request->app->service;
+    outcome outcome = service->store->put_budget(service, &op, &grant, &budget);
     reply_budget(request, kmcode, outcome, &budget, &op);
 }
 
@@ -89,6 +90,7 @@ void budgets_handle_get(request *request)
     }
     operation op = {0};
     budget budget;
-    outcome outcome = store_get_budget(&request->app->service, &op, kmcode, &budget);
+    const service *service = &request->app->service;
+    outcome outcome = service->store->get_budget(service, &op, kmcode, &budget);
     reply_budget(request, kmcode, outcome, &budget, &op);
 }

@@ -11,7 +11,7 @@ enum {
 };
 
 /* Without a free descriptor, accept() fails at once, and libmicrohttpd calls it again in a loop. */
-connection_limits capacity_fit_connections(int64_t wanted)
+connection_limits capacity_fit_connections(int64_t wanted, int64_t pooled)
 {
     struct rlimit files;
     getrlimit(RLIMIT_NOFILE, &files);
@@ -20,7 +20,7 @@ connection_limits capacity_fit_connections(int64_t wanted)
     getrlimit(RLIMIT_NOFILE, &files);
 
     int64_t open_files = files.rlim_cur < INT32_MAX ? (int64_t)files.rlim_cur : INT32_MAX;
-    int64_t for_clients = open_files - min(RESERVED_FILES, open_files / 2);
+    int64_t for_clients = open_files - min(RESERVED_FILES + pooled, open_files / 2);
     int64_t spare = min(SPARE_CONNECTIONS, for_clients / 2);
     return (connection_limits){open_files, min(wanted, for_clients - spare), spare};
 }

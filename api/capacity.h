@@ -16,8 +16,9 @@ typedef struct {
     int64_t spare;      /* This many more get a 503. Any others are closed unanswered. */
 } connection_limits;
 
-/* Raises the limit on open files as far as allowed, and fits the connections into it. */
-connection_limits capacity_fit_connections(int64_t wanted);
+/* Raises the limit on open files as far as allowed, and fits the connections into it.
+ * `pooled` more files are kept free for the connections to PostgreSQL. */
+connection_limits capacity_fit_connections(int64_t wanted, int64_t pooled);
 
 /* Whether the request's headers leave room for the reply's. libmicrohttpd does not check that: it
  * lets the claim be paid, and then closes the connection. */

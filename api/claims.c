@@ -99,10 +99,7 @@ static outcome reimburse_if_room(app *app, claim *claim)
     if (!wait_queue_join(&app->claims_in_flight, claim->kmcode, (size_t)app->flags.max_waiters,
                          &waiter)) {
         claim->too_many_waiters = errno != ENOMEM;
-        if (claim->too_many_waiters)
-            return OUTCOME_BUSY;
-        EXPLAIN(claim->op.error, "This node is out of memory");
-        return OUTCOME_UNAVAILABLE;
+        return claim->too_many_waiters ? OUTCOME_BUSY : outcome_out_of_memory(&claim->op);
     }
     outcome outcome = variant_serve(claim);
     wait_queue_leave(&waiter);

@@ -9,6 +9,7 @@
 #include <strings.h>
 
 enum { DEFAULT_PORT = 8080, MAX_LIMIT = 1000000, MAX_REPLICAS = 100 };
+enum { MAX_POSTGRES_CONNECTIONS = 1000 };
 
 static const char ADMIN_TOKEN_VARIABLE[] = "REIMBURSED_ADMIN_TOKEN";
 
@@ -72,6 +73,11 @@ static bool parse_variant(const char *text, void *field, char *error)
     return (*(const variant **)field = variant_find(text, error)) != NULL;
 }
 
+static bool parse_store(const char *text, void *field, char *error)
+{
+    return (*(const store **)field = store_find(text, error)) != NULL;
+}
+
 static bool parse_allowed(const char *text, void *field, char *error)
 {
     bool *allowed = field;
@@ -91,8 +97,12 @@ static bool parse_allowed(const char *text, void *field, char *error)
 static const flag FLAGS[] = {
     {"listen", "HOST:PORT", FLAG_CUSTOM, AT(listen), "where to serve; port 0 picks one",
      "127.0.0.1:8080", .parse = parse_address},
-    {"redis", "URL", FLAG_CUSTOM, AT(redis), "money and locks", "redis://127.0.0.1:6379",
+    {"redis", "URL", FLAG_CUSTOM, AT(redis), "locks, and the money of --store redis",
+     "redis://127.0.0.1:6379", .parse = parse_servers},
+    {"postgres", "URL", FLAG_CUSTOM, AT(postgres), "for --store postgres, or the postgres lock",
      .parse = parse_servers},
+    {"store", "redis|postgres", FLAG_CUSTOM, AT(store), "where the money is", "redis",
+     .parse = parse_store},
     {"variant", "NAME", FLAG_CUSTOM, AT(variant), "for a claim that names none (none)",
      .parse = parse_variant},
     {"variants", "A,B", FLAG_CUSTOM, AT(allowed), "allow only these", .parse = parse_allowed},
@@ -108,6 +118,10 @@ static const flag FLAGS[] = {
      "json, always-json, or article: 200 and a sentence", "json", .parse = parse_replies},
     {"redis-timeout-ms", "N", FLAG_CUSTOM, AT(redis_timeout_ms), "for one command", "2000",
      .parse = parse_positive_ms},
+    {"postgres-timeout-ms", "N", FLAG_CUSTOM, AT(postgres_timeout_ms),
+     "for one statement of the store", "2000", .parse = parse_positive_ms},
+    {"postgres-connections", "N", FLAG_NUMBER, AT(postgres_connections),
+     "for the store, and as many for locks", "16", .min = 2, .max = MAX_POSTGRES_CONNECTIONS},
     {"min-replicas", "N", FLAG_NUMBER, AT(min_replicas), "that must confirm each lock and debit",
      "0", .min = 0, .max = MAX_REPLICAS},
     {"redlock", "URL,URL,URL", FLAG_CUSTOM, AT(redlock), "independent servers, for redlock",
@@ -133,7 +147,7 @@ static void print_help(const command_line *line)
 {
     puts("Usage: reimbursed [FLAG]...\n"
          "Serves POST /reimbursement, with every lock that Overspend knows.\n");
-    command_line_print_flags(line, 20);
+    command_line_print_flags(line, 24);
     puts("  --help, --version\n\n"
          "Each flag is also a variable: REIMBURSED_LEASE_MS=500, REIMBURSED_LAB=1.\n"
          "REIMBURSED_ADMIN_TOKEN guards PUT and /lab.\n\n"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/address.h"
+#include "service/store.h"
 #include "service/variants.h"
 
 typedef enum { LOG_OFF, LOG_ERRORS, LOG_ALL } log_level;
@@ -10,11 +11,13 @@ typedef enum { REPLIES_JSON, REPLIES_ALWAYS_JSON, REPLIES_ARTICLE } reply_style;
 
 typedef struct {
     net_address listen;
-    const char *redis, *redlock, *zookeeper;
+    const char *redis, *redlock, *zookeeper, *postgres;
+    const store *store;
     int64_t min_replicas;
     const variant *variant;
     bool allowed[MAX_VARIANTS];
     int64_t lease_ms, wait_ms, work_ms, redis_timeout_ms;
+    int64_t postgres_timeout_ms, postgres_connections;
     int64_t max_connections, max_waiters, idle_seconds, request_seconds, drain_seconds;
     reply_style replies;
     log_level log;

@@ -58,15 +58,15 @@ static void reply_page(request *request, const char *kmcode, const ledger_page *
 static void serve_payments(request *request, const char *kmcode, cursor after, int64_t limit)
 {
     operation op = {0};
-    ledger_page page;
+    ledger_page page = {0};
     /* Read one payment more than the limit, to learn whether there is a next page. */
-    outcome outcome =
-        store_read_ledger(&request->app->service, &op, kmcode, after, limit + 1, &page);
+    const service *service = &request->app->service;
+    outcome outcome = service->store->read_ledger(service, &op, kmcode, after, limit + 1, &page);
     if (outcome == OUTCOME_OK)
         reply_page(request, kmcode, &page, (size_t)limit);
     else
         reply_account_problem(request, outcome, kmcode, op.error);
-    store_free_ledger_page(&page);
+    ledger_page_free(&page);
 }
 
 static cJSON *describe_grant(grant grant)
@@ -103,14 +103,14 @@ static void reply_grants(request *request, const char *kmcode, const grant_page 
 static void serve_grants(request *request, const char *kmcode, cursor after, int64_t limit)
 {
     operation op = {0};
-    grant_page page;
-    outcome outcome =
-        store_read_grants(&request->app->service, &op, kmcode, after, limit + 1, &page);
+    grant_page page = {0};
+    const service *service = &request->app->service;
+    outcome outcome = service->store->read_grants(service, &op, kmcode, after, limit + 1, &page);
     if (outcome == OUTCOME_OK)
         reply_grants(request, kmcode, &page, (size_t)limit);
     else
         reply_account_problem(request, outcome, kmcode, op.error);
-    store_free_grant_page(&page);
+    grant_page_free(&page);
 }
 
 /* A page costs as much as many claims, which need the same store, connection and processors. So

@@ -24,6 +24,8 @@ static void open_service(service *service, const flags *flags)
         .redis = flags->redis,
         .redlock = flags->redlock,
         .zookeeper = flags->zookeeper,
+        .postgres = flags->postgres,
+        .postgres_connections = flags->postgres_connections,
         .min_replicas = (int)flags->min_replicas,
         .timeout_ms = flags->redis_timeout_ms,
         .lease_ms = flags->lease_ms,
@@ -32,10 +34,22 @@ static void open_service(service *service, const flags *flags)
     char error[MESSAGE_SIZE];
     if (client_open(&options, &service->locks, error) != DLOCK_OK)
         cannot_start("--", error);
-    service->store = store_open(service->locks);
     service->wait_ms = flags->wait_ms;
+    service->store = flags->store;
+    store_settings settings = {.address = flags->postgres,
+                               .timeout_ms = flags->postgres_timeout_ms,
+                               .max_connections = flags->postgres_connections};
+    if (!service->store->open(service, &settings, error))
+        cannot_start("--", error);
     if (!variant_is_ready(flags->variant, service, error))
         cannot_start("", error);
+}
+
+static void close_service(service *service)
+{
+    if (service->store->close != NULL)
+        service->store->close(service);
+    client_close(service->locks);
 }
 
 /* A node is named HOST:PORT. 0.0.0.0 is the same on every machine, so it becomes the host name. */
@@ -57,17 +71,15 @@ static void examine_store(const app *app, store_state *store)
     store->ready = app_is_ready(app, &store->op);
     if (store->ready || store->op.failure == FAILURE_REFUSED ||
         store->op.failure == FAILURE_UNCONFIRMED)
-        store_find_risks(&app->service, &store->risks);
+        app->service.store->find_risks(&app->service, &store->risks);
 }
 
-static void warn_about_store(const store_state *store)
+static void warn_about_store(const store_state *store, const char *how_to_start)
 {
-    const char *advice = store->op.failure != FAILURE_NOT_SENT
-                             ? ""
-                             : ". Start redis-server, name another with --redis URL, or run "
-                               "`overspend up`, which brings its own";
-    if (!store->ready)
-        log_notice("%s. Claims fail until that is mended%s", store->op.error, advice);
+    if (!store->ready && store->op.failure == FAILURE_NOT_SENT)
+        log_notice("%s. Claims fail until that is mended. %s", store->op.error, how_to_start);
+    else if (!store->ready)
+        log_notice("%s. Claims fail until that is mended", store->op.error);
     for (size_t i = 0; i < store->risks.count; i++)
         log_notice("warning: %s", store->risks.warnings[i]);
 }
@@ -113,7 +125,8 @@ int main(int argc, char **argv)
 
     sigset_t stop_signals = block_stop_signals();
     signal(SIGPIPE, SIG_IGN);
-    connection_limits limits = capacity_fit_connections(app.flags.max_connections);
+    int64_t postgres_files = app.flags.postgres != NULL ? 2 * app.flags.postgres_connections : 0;
+    connection_limits limits = capacity_fit_connections(app.flags.max_connections, postgres_files);
 
     wait_queues_init(&app.claims_in_flight);
     wait_queues_init(&app.ledger_readers);
@@ -137,11 +150,11 @@ int main(int argc, char **argv)
     warn_if_limit_was_lowered(limits, app.flags.max_connections);
     if (!address_is_loopback(app.flags.listen.host) && app.flags.admin_token == NULL)
         log_notice("PUT and /lab are off beyond loopback; set REIMBURSED_ADMIN_TOKEN");
-    warn_about_store(&store);
+    warn_about_store(&store, app.service.store->how_to_start);
 
     await_stop_signal(stop_signals);
     http_server_stop(server);
-    client_close(app.service.locks);
+    close_service(&app.service);
     trace_free_all();
     return 0;
 }

@@ -8,6 +8,17 @@
 
 extern const embedded_file OPENAPI_FILES[];
 
+/* The stores of this build that can serve it. */
+static void add_stores(cJSON *row, const variant *variant)
+{
+    cJSON *stores = cJSON_AddArrayToObject(row, "stores");
+    for (string_list name = ARGV("redis", "postgres"); *name != NULL; name++) {
+        const store *store = store_find(*name, (char[MESSAGE_SIZE]){0});
+        if (store != NULL && store_steps_of(store, variant->debit) != NULL)
+            cJSON_AddItemToArray(stores, cJSON_CreateString(*name));
+    }
+}
+
 static cJSON *describe(const app *app, const variant *variant)
 {
     const dlock_kind *kind = kind_find(variant->lock);
@@ -26,6 +37,7 @@ static cJSON *describe(const app *app, const variant *variant)
     cJSON_AddBoolToObject(row, "renewed",
                           kind != NULL && kind->renew != NULL && !app->flags.no_renewal);
     cJSON_AddStringToObject(row, "debit", variant->debit->name);
+    add_stores(row, variant);
     cJSON_AddBoolToObject(row, "batched", variant->batching == BATCH);
     cJSON_AddBoolToObject(row, "idempotent", variant->debit->idempotent);
     return row;

@@ -15,6 +15,7 @@ typedef enum {
     PHASE_WRITE,
     PHASE_RELEASE,
     PHASE_RENEW,
+    PHASE_COMMIT,
 } phase;
 
 /* What became of a call that failed. */

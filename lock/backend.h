@@ -1,7 +1,7 @@
 /* What a back end implements. A back end is the servers that some kinds keep their locks in. */
 #pragma once
 
-#include "common/text.h"
+#include "common/operation.h"
 #include "lock/dlock.h"
 
 typedef struct {
@@ -9,6 +9,7 @@ typedef struct {
     int64_t timeout_ms;
     int64_t lease_ms; /* The client's, or 0. */
     int min_replicas;
+    int64_t max_connections; /* The client's postgres_connections. */
 } backend_settings;
 
 typedef struct {
@@ -20,6 +21,8 @@ typedef struct {
     /* Optional, for servers that divide the locks among them. It identifies the one that has this
      * lock now, without blocking. The result is only compared with others. */
     const void *(*server_of)(void *servers, const char *lock_name);
+    /* Optional. Whether the servers would grant a lock now. It leaves nothing in them. */
+    bool (*is_ready)(void *servers, operation *op);
 } backend_driver;
 
 /* For `return BACKEND_NO_RESOURCES(error)` in `open`. */

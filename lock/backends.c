@@ -3,6 +3,7 @@
 /* A weak symbol is NULL when the build leaves its files out. */
 extern const backend_driver redis_driver, redlock_driver;
 extern const backend_driver zookeeper_driver __attribute__((weak, visibility("hidden")));
+extern const backend_driver postgres_driver __attribute__((weak, visibility("hidden")));
 
 #define OPTION(field) offsetof(dlock_client_options, field)
 
@@ -12,6 +13,7 @@ const backend BACKENDS[] = {
     {"redlock",   OPTION(redlock),   &redlock_driver,   NULL, {"redlock"}},
     {"zookeeper", OPTION(zookeeper), &zookeeper_driver, "libzookeeper-mt-dev",
                                                               {"zookeeper", "zookeeper-fenced"}},
+    {"postgres",  OPTION(postgres),  &postgres_driver,  "libpq-dev", {"postgres"}},
 };
 /* clang-format on */
 

@@ -1,4 +1,4 @@
-/* libdlock: distributed locks for C and C++, on Redis, Redlock and ZooKeeper.
+/* libdlock: distributed locks for C and C++, on Redis, Redlock, ZooKeeper and PostgreSQL.
  *
  * Build with `pkg-config --cflags --libs dlock`. Options start as all zeroes, and NULL stands for
  * that. The library copies every string that it keeps. It never prints, exits or changes a signal's
@@ -39,6 +39,8 @@ typedef struct {
     bool no_renewal;       /* Treat every lease as explicit. */
     int64_t timeout_ms;    /* Of one command. 0: 2 s. */
     int64_t lease_ms;      /* Of holds that name no lease. 0: the kind's own. */
+    const char *postgres;  /* postgresql://USER@HOST/DATABASE, or any form that libpq takes */
+    int64_t postgres_connections; /* At most. Each hold and each waiter needs one. 0: 16. */
 } dlock_client_options;
 
 /* Name at least one server. A server that is down does not fail this call. */
@@ -68,7 +70,8 @@ typedef void dlock_lost_callback(dlock_hold *hold, void *context);
 #define DLOCK_SINGLE_USE UINT64_C(1)
 
 typedef struct {
-    const char *kind;   /* fenced (if NULL), watchdog, lua, redlock, zookeeper, zookeeper-fenced */
+    /* fenced (if NULL), watchdog, lua, redlock, zookeeper, zookeeper-fenced or postgres */
+    const char *kind;
     dlock_owner *owner; /* NULL: a new owner, so never a re-entry. */
     dlock_lost_callback *on_lost;
     void *context;           /* For on_lost. */

@@ -27,7 +27,8 @@ typedef struct {
     /* Tells the server the new hold->depth. Without it, only this process counts re-entries. */
     dlock_status (*count_reentries)(dlock_hold *hold);
     const char *backend; /* A name from lock/backends.c. NULL means "redis". */
-    size_t state_size;   /* Of hold->state. */
+    bool needs_no_server;
+    size_t state_size; /* Of hold->state. */
 } dlock_kind;
 
 /* One acquisition, from the first try to the release. */

@@ -16,6 +16,8 @@ enum {
     FIRST_HOLD_OPTIONS_SIZE = END_OF(dlock_options, longest_hold_ms),
 };
 
+enum { MAX_CONNECTIONS = 10000 };
+
 static bool copy(const void *given, size_t size, size_t least, void *options, size_t known,
                  char *error)
 {
@@ -60,6 +62,8 @@ bool options_read_client(const dlock_client_options *given, size_t size,
         return false;
     if (options->min_replicas < 0)
         return FAIL(error, "min_replicas: %d is negative", options->min_replicas);
+    if (options->postgres_connections < 0 || options->postgres_connections > MAX_CONNECTIONS)
+        return FAIL(error, "postgres_connections: it is not between 0 and %d", MAX_CONNECTIONS);
     if (options->min_replicas > 0 && options->redis == NULL)
         return FAIL(error, "min_replicas: it applies to the redis option, which is not set");
     return check_duration("timeout_ms", options->timeout_ms, error) &&

@@ -86,16 +86,30 @@ static bool leaders_read_serves_all(const batch *batch)
     return true;
 }
 
+static const store *store_of(const batch *batch)
+{
+    return batch->leader->service->store;
+}
+
+static outcome batch_acquire(batch *batch)
+{
+    const store *store = store_of(batch);
+    return store->acquire_for_batch != NULL ? store->acquire_for_batch(batch)
+                                            : claim_acquire_lock(batch->leader);
+}
+
 static outcome batch_read(batch *batch)
 {
     if (batch->read_with_lock && leaders_read_serves_all(batch))
         return batch->leaders_read;
-    return store_read_batch(batch);
+    return store_of(batch)->read_batch(batch);
 }
 
 static outcome batch_write(batch *batch)
 {
-    return batch->read_with_lock ? store_write_and_release_batch(batch) : store_write_batch(batch);
+    const store *store = store_of(batch);
+    return batch->read_with_lock ? store->write_and_release_batch(batch)
+                                 : store->write_batch(batch);
 }
 
 static void pay(batch *batch)
@@ -133,7 +147,7 @@ static void wake_members(batch *batch)
 static outcome lead(batch_member *leader)
 {
     batch batch = {.leader = leader->claim};
-    outcome locked = store_acquire_for_batch(&batch);
+    outcome locked = batch_acquire(&batch);
     if (locked == OUTCOME_BUSY) { /* Those behind it came later, and have more time to wait. */
         wait_queue_leave(&leader->waiter);
         return locked;
@@ -144,8 +158,7 @@ static outcome lead(batch_member *leader)
         pay(&batch);
     else
         fail_all(&batch, locked);
-    if (leader->claim->hold != NULL)
-        claim_release_lock(leader->claim, leader->outcome);
+    claim_release_lock(leader->claim, leader->outcome);
     wake_members(&batch);
     return leader->outcome;
 }
@@ -153,10 +166,8 @@ static outcome lead(batch_member *leader)
 outcome reimburse_in_batch(claim *claim)
 {
     batch_member me = {.claim = claim, .waiter = {.wakeup = &claim->op.wakeup, .item = &me}};
-    if (!wait_queue_join(claim->service->batch_queues, claim->kmcode, SIZE_MAX, &me.waiter)) {
-        EXPLAIN(claim->op.error, "This node is out of memory");
-        return OUTCOME_UNAVAILABLE;
-    }
+    if (!wait_queue_join(claim->service->batch_queues, claim->kmcode, SIZE_MAX, &me.waiter))
+        return outcome_out_of_memory(&claim->op);
 
     /* It is woken once: when it comes to the front, or when a leader has decided it. */
     bool is_first = wait_queue_is_first(&me.waiter);

@@ -18,3 +18,6 @@ typedef struct {
     int64_t overspent; /* Paid beyond what was granted. */
     int64_t lost;      /* Paid, but never taken off the balance. */
 } budget;
+
+/* `granted` is NULL for a balance that was set by hand. */
+budget budget_of(int64_t balance, int64_t paid, const int64_t *granted);

@@ -21,6 +21,8 @@ outcome claim_acquire_lock_with(claim *claim, hold_step acquire)
 
 void claim_release_lock(claim *claim, outcome outcome)
 {
+    if (claim->hold == NULL)
+        return;
     /* Anyone can make up account codes, so a claim on one must leave no key behind. */
     claim->hold->is_single_use = outcome == OUTCOME_NO_BUDGET;
     hold_release(claim->hold, &claim->op);

@@ -23,18 +23,20 @@ typedef struct {
     bool too_many_waiters; /* It was refused without trying the lock. */
     int64_t conflicts;     /* How often its work was wasted, because the balance had changed. */
     dlock_hold *hold;
-    int64_t balance;  /* As it was read. Once the claim is approved, what is left. */
-    approval earlier; /* The first approval, if its Idempotency-Key has been paid already. */
+    void *transaction; /* The store's, from a debit's read until its write. */
+    int64_t balance;   /* As it was read. Once the claim is approved, what is left. */
+    approval earlier;  /* The first approval, if its Idempotency-Key has been paid already. */
 } claim;
 
-/* A debit takes a claim's amount off the balance. */
+/* A debit is a way to take a claim's amount off the balance. Each store has a file for it, such as
+ * service/redis/debit_plain.c. */
 typedef struct {
     const char *name;
     bool idempotent; /* It pays each Idempotency-Key once at most. */
-    /* Fills in claim->balance. NULL if the write checks the balance itself. */
-    outcome (*read)(claim *claim);
-    outcome (*write)(claim *claim);
 } debit;
+
+extern const debit debit_plain, debit_fenced, debit_optimistic, debit_atomic;
+extern const debit debit_row_lock, debit_early_unlock; /* These two need SQL. */
 
 /* A variant is one lock and one debit. service/variants.c has the table. */
 typedef struct variant {
@@ -50,6 +52,7 @@ typedef struct variant {
 outcome claim_acquire_lock(claim *claim);
 /* The same, with a step of the store's in place of the lock's own. */
 outcome claim_acquire_lock_with(claim *claim, hold_step acquire);
+/* Does nothing if the lock has been released already. */
 void claim_release_lock(claim *claim, outcome outcome);
 /* Counts a conflict. False once the deadline has passed, or the client has left. */
 bool claim_may_start_again(claim *claim);

@@ -5,7 +5,7 @@
 
 enum { CURSOR_SIZE = 2 * DECIMAL_SIZE };
 
-/* A position in the ledger: when the entry was written, and its number within that millisecond. */
+/* A position in the ledger: when the entry was written, and a number that the store gave it. */
 typedef struct {
     int64_t at_ms, sequence;
 } cursor;
@@ -21,6 +21,7 @@ typedef struct {
     payment *payments;
     size_t count;
     void *reply; /* The store's. The payments' strings point into it. */
+    void (*free_reply)(void *reply);
 } ledger_page;
 
 typedef struct {
@@ -37,7 +38,11 @@ typedef struct {
     grant *grants;
     size_t count;
     void *reply; /* The store's. The grants' strings point into it. */
+    void (*free_reply)(void *reply);
 } grant_page;
+
+void ledger_page_free(ledger_page *page);
+void grant_page_free(grant_page *page);
 
 /* Reads "MS-SEQUENCE". */
 bool cursor_parse(const char *text, cursor *cursor);

@@ -13,3 +13,9 @@ const char *const OUTCOME_NAMES[] = {
     [OUTCOME_UNKNOWN] = "unknown",
     [OUTCOME_CONFLICT] = "conflict",
 };
+
+outcome outcome_out_of_memory(operation *op)
+{
+    OPERATION_FAIL(op, FAILURE_NOT_SENT, "This node is out of memory");
+    return OUTCOME_UNAVAILABLE;
+}

@@ -1,6 +1,8 @@
 /* How a claim, or any other request about an account, ended. */
 #pragma once
 
+#include "common/operation.h"
+
 typedef enum {
     OUTCOME_OK,
     OUTCOME_REPLAYED,   /* Its Idempotency-Key has been paid already. */
@@ -17,3 +19,6 @@ typedef enum {
 } outcome;
 
 extern const char *const OUTCOME_NAMES[OUTCOME_COUNT];
+
+/* Says so in the operation's error, and returns OUTCOME_UNAVAILABLE. */
+outcome outcome_out_of_memory(operation *op);

@@ -3,6 +3,8 @@
  * The claim's variant chooses the lock (lock/kinds/) and the way to read and write (a `debit`). */
 #include "service/reimburse.h"
 
+#include "service/store.h"
+
 /* Stands for whatever a real service does here: checking receipts, asking a manager. */
 static void do_the_work(claim *claim)
 {
@@ -11,7 +13,7 @@ static void do_the_work(claim *claim)
 }
 
 /* The phases are only labels, for the lab's timelines. */
-static outcome pay(claim *claim, const debit *debit)
+static outcome pay(claim *claim, const debit_steps *debit)
 {
     if (debit->read != NULL) { /* A debit with no read checks the balance as it writes. */
         claim->op.phase = PHASE_READ;
@@ -35,9 +37,10 @@ outcome reimburse(claim *claim)
     if (locked != OUTCOME_OK)
         return locked;
 
-    outcome paid = pay(claim, claim->variant->debit);
+    const debit_steps *debit = store_steps_of(claim->service->store, claim->variant->debit);
+    outcome paid = pay(claim, debit);
     while (paid == OUTCOME_CONFLICT) /* Only the optimistic debit has conflicts. */
-        paid = claim_may_start_again(claim) ? pay(claim, claim->variant->debit) : OUTCOME_BUSY;
+        paid = claim_may_start_again(claim) ? pay(claim, debit) : OUTCOME_BUSY;
 
     /* If the release fails, the outcome stays the same: the payment is decided by now. */
     claim_release_lock(claim, paid);

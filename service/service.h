@@ -19,8 +19,9 @@ enum {
 
 typedef struct {
     dlock_client *locks;
-    void *store;     /* From store_open. */
-    int64_t wait_ms; /* How long a claim waits for its lock, or starts again after conflicts. */
+    const struct store *store;
+    void *connections; /* Private to the store. */
+    int64_t wait_ms;   /* How long a claim waits for its lock, or starts again after conflicts. */
     wait_queues *batch_queues;
     char node[NODE_SIZE];
 } service;

@@ -6,6 +6,13 @@
 
 #include <strings.h>
 
+const debit debit_plain = {.name = "plain"};
+const debit debit_fenced = {.name = "fenced", .idempotent = true};
+const debit debit_optimistic = {.name = "optimistic", .idempotent = true};
+const debit debit_atomic = {.name = "atomic", .idempotent = true};
+const debit debit_row_lock = {.name = "row_lock", .idempotent = true};
+const debit debit_early_unlock = {.name = "early_unlock"};
+
 /* In teaching order. */
 /* clang-format off */
 const variant VARIANTS[] = {
@@ -20,6 +27,11 @@ const variant VARIANTS[] = {
     {"watchdog", "watchdog", &debit_plain,  ALONE, "/reimbursement6", "the lease is renewed during slow work"},
     {"redlock",  "redlock",  &debit_plain,  ALONE, NULL,              "a majority of servers outlives a failover"},
     {"zookeeper","zookeeper",&debit_plain,  ALONE, NULL,              "the servers agree on one queue of holders"},
+    {"postgres", "postgres", &debit_plain,  ALONE, NULL,              "the database gives the lock: no other server"},
+    {"early-unlock", "watchdog", &debit_early_unlock,
+                                            ALONE, NULL,              "a mistake: the unlock comes before the COMMIT"},
+    {"row-lock", "none",     &debit_row_lock,
+                                            ALONE, NULL,              "the lock is on the row that has the balance"},
     {"fenced",   "fenced",   &debit_fenced, ALONE, NULL,              "the balance refuses a stale holder"},
     {"zookeeper-fenced", "zookeeper-fenced",
                              &debit_fenced, ALONE, NULL,              "the same fence, with ZooKeeper's token"},
@@ -31,7 +43,7 @@ const variant VARIANTS[] = {
 /* clang-format on */
 
 const size_t VARIANT_COUNT = COUNT(VARIANTS);
-_Static_assert(COUNT(VARIANTS) <= MAX_VARIANTS, "raise MOST_VARIANTS");
+_Static_assert(COUNT(VARIANTS) <= MAX_VARIANTS, "raise MAX_VARIANTS");
 
 const variant *variant_find(const char *name, char error[MESSAGE_SIZE])
 {
@@ -47,6 +59,9 @@ const variant *variant_find(const char *name, char error[MESSAGE_SIZE])
 
 bool variant_is_ready(const variant *variant, const service *service, char error[MESSAGE_SIZE])
 {
+    if (store_steps_of(service->store, variant->debit) == NULL)
+        return FAIL(error, "variant %s needs SQL: start reimbursed with --store postgres",
+                    variant->name);
     const dlock_kind *kind = kind_find(variant->lock);
     const backend *backend = kind != NULL ? backend_of(kind) : backend_that_offers(variant->lock);
     if (backend == NULL)

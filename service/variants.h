@@ -10,7 +10,8 @@ extern const size_t VARIANT_COUNT;
 
 /* In any letter case. If there is none, `error` lists the names. */
 const variant *variant_find(const char *name, char error[MESSAGE_SIZE]);
-/* Whether its lock is built and has its servers. If not, `error` says what it needs. */
+/* Whether the store has its debit, and its lock is built and has its servers.
+ * If not, `error` says what it needs. */
 bool variant_is_ready(const variant *variant, const service *service, char error[MESSAGE_SIZE]);
 /* Runs the claim through its variant's flow. */
 outcome variant_serve(claim *claim);

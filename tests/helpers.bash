@@ -12,8 +12,8 @@ teardown() { close_harness; }
 
 open_harness() {
     SCRATCH=$(mktemp -d)
-    NODE_PIDS=() NODE_LOGS=() OTHER_PIDS=()
-    unset "${!REIMBURSED_@}"
+    NODE_PIDS=() NODE_LOGS=() OTHER_PIDS=() POSTGRES_PID=''
+    unset "${!REIMBURSED_@}" "${!PG@}"
     export no_proxy='*'
 }
 
@@ -23,6 +23,7 @@ close_harness() {
     for pid in "${NODE_PIDS[@]}"; do
         stop_node "$pid" || result=1
     done
+    [[ -z $POSTGRES_PID ]] || stop_postgres
     for pid in "${OTHER_PIDS[@]}"; do
         kill_process "$pid"
     done
@@ -116,6 +117,60 @@ stop_monitor() {
     COMMANDS=$(sed -E '1d; /end-of-monitor/,$d; /^[^]]* lua\]/d; s/^[^]]*\] //; s/"//g' \
         "$SCRATCH/monitor")
 }
+
+## PostgreSQL
+
+POSTGRES_PROGRAMS=$(printf '%s\n' /usr/lib/postgresql/[1-9][0-9]/bin | tail -n 1)
+
+needs_postgres() {
+    if ! PATH+=:$POSTGRES_PROGRAMS command -v initdb >/dev/null || ! pkg-config --exists libpq; then
+        skip 'PostgreSQL is not installed: scripts/setup postgres'
+    fi
+}
+
+# PostgreSQL refuses to run as root. As `nobody`, it reaches its folder through a descriptor.
+as_postgres_user() {
+    local drop_root=()
+    ((EUID != 0)) || drop_root=(setpriv --reuid 65534 --regid 65534 --clear-groups)
+    cd / && PATH+=:$POSTGRES_PROGRAMS exec "${drop_root[@]}" "$@" 9<"$POSTGRES_FOLDER"
+}
+
+# initdb takes a second, so the tests of one file copy its result.
+make_postgres_folder() {
+    local template=$BATS_FILE_TMPDIR/postgres
+    if [[ ! -d $template ]]; then
+        mkdir "$template"
+        ((EUID != 0)) || chown 65534 "$template"
+        (POSTGRES_FOLDER=$template as_postgres_user initdb -D /proc/self/fd/9/data --no-sync \
+            --username=postgres --auth=trust --encoding=UTF8 --locale=C --wal-segsize=1 >/dev/null)
+    fi
+    cp -a "$template" "$POSTGRES_FOLDER"
+}
+
+# start_postgres [ARGUMENT...]: sets POSTGRES_URL and POSTGRES_PID. After stop_postgres, it starts
+# again with the same address and data. It listens on an abstract socket, which needs no folder.
+start_postgres() {
+    needs_postgres
+    POSTGRES_FOLDER=$SCRATCH/postgres
+    POSTGRES_URL="postgresql://postgres@/postgres?host=@${SCRATCH##*/}"
+    [[ -d $POSTGRES_FOLDER ]] || make_postgres_folder
+    in_background "$SCRATCH/postgres.log" as_postgres_user postgres -D /proc/self/fd/9/data \
+        --listen_addresses= "--unix_socket_directories=@${SCRATCH##*/}" \
+        --dynamic_shared_memory_type=mmap --shared_buffers=8MB --fsync=off --jit=off "$@"
+    POSTGRES_PID=$PID
+    eventually grep -q 'ready to accept connections' "$SCRATCH/postgres.log"
+}
+
+# As a crash would, but it leaves no child and no shared memory.
+stop_postgres() {
+    kill -QUIT "$POSTGRES_PID"
+    await_process "$POSTGRES_PID" || true
+    POSTGRES_PID=''
+}
+
+sql() { psql --no-psqlrc --quiet --no-align --tuples-only "$POSTGRES_URL" --command "$1"; }
+# sql_says EXPECTED SQL: the columns are joined by |.
+sql_says() { same "$(sql "$2")" "$1"; }
 
 ## Nodes
 

@@ -16,7 +16,8 @@ enum {
 
 typedef enum { RUNNING, PARKED, BLOCKED, WORKING, DONE } state;
 static const char *const STATES[] = {"running", "parked", "blocked", "working", "done"};
-static const char *const PHASES[] = {"acquire", "read", "work", "write", "release", "renew"};
+static const char *const PHASES[] = {"acquire", "read",  "work",  "write",
+                                     "release", "renew", "commit"};
 
 typedef struct {
     observer observer;

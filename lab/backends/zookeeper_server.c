@@ -27,23 +27,10 @@ static const char SETTINGS[] =
     "admin.enableServer=false\n"
     "metricsProvider.className=org.apache.zookeeper.metrics.impl.NullMetricsProvider\n";
 
-static bool is_on_path(const char *program)
-{
-    const char *folders = getenv("PATH");
-    while (folders != NULL && *folders != '\0') {
-        int length = (int)strcspn(folders, ":");
-        char path[PATH_MAX];
-        snprintf(path, sizeof path, "%.*s/%s", length, folders, program);
-        if (access(path, X_OK) == 0)
-            return true;
-        folders += length + (folders[length] == ':');
-    }
-    return false;
-}
-
 bool zookeeper_server_is_installed(void)
 {
-    return access(SERVER_JAR, R_OK) == 0 && access(LOGGER_JAR, R_OK) == 0 && is_on_path("java");
+    return access(SERVER_JAR, R_OK) == 0 && access(LOGGER_JAR, R_OK) == 0 &&
+           process_find_on_path("java", (char[PATH_MAX]){0});
 }
 
 static FILE *create_file(const process *zookeeper, const char *name, char path[ARGUMENT_SIZE])

@@ -5,6 +5,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <grp.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -14,7 +15,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MAX_PROCESSES = 512, CANNOT_RUN = 127, LEAST_FREE_BYTES = 64 * 1024 };
+enum { MAX_PROCESSES = 512, CANNOT_RUN = 127, NOBODY = 65534, LEAST_FREE_BYTES = 64 * 1024 };
 
 typedef struct {
     const spawn_options *options;
@@ -121,10 +122,18 @@ static void *await_stop_signal(void *unused)
     exit_lab(status_when_stopped, "");
 }
 
+static bool leave_root(const char *own_folder)
+{
+    int descriptor = open(own_folder, O_RDONLY | O_DIRECTORY); /* It is 3. */
+    if (descriptor < 0 || chdir("/") != 0)
+        return false;
+    return geteuid() != 0 || (fchown(descriptor, NOBODY, NOBODY) == 0 && setgroups(0, NULL) == 0 &&
+                              setgid(NOBODY) == 0 && setuid(NOBODY) == 0);
+}
+
 static _Noreturn void exec_command(const launch *launch, pid_t lab)
 {
     setsid(); /* Only the lab gets Ctrl-C. It then ends its processes itself. */
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
@@ -136,7 +145,9 @@ static _Noreturn void exec_command(const launch *launch, pid_t lab)
                                  : output,
          STDERR_FILENO);
     closefrom(STDERR_FILENO + 1);
-    if (getppid() == lab)
+    bool may_run = options->own_folder == NULL || leave_root(options->own_folder);
+    prctl(PR_SET_PDEATHSIG, SIGKILL); /* Only now, since a change of user clears it. */
+    if (may_run && getppid() == lab)
         execvpe(options->command[0], (char *const *)options->command, launch->environment);
     _exit(CANNOT_RUN);
 }
@@ -178,12 +189,11 @@ static void start_cleanup_process(void)
 }
 
 /* A user's own settings would send the lab's nodes to servers that it did not start. */
-static void forget_service_settings(void)
+static void forget_variables(const char *prefix)
 {
-    static const char PREFIX[] = "REIMBURSED_";
     for (char **entry = environ; *entry != NULL;) {
         char *name = strndup(*entry, strcspn(*entry, "="));
-        if (name == NULL || strncmp(name, PREFIX, strlen(PREFIX)) != 0 || unsetenv(name) != 0)
+        if (name == NULL || strncmp(name, prefix, strlen(prefix)) != 0 || unsetenv(name) != 0)
             entry++;
         free(name);
     }
@@ -212,7 +222,8 @@ void harness_open(int stop_status)
     start_cleanup_process();
     atexit(clean_up);
     harness_check_folder();
-    forget_service_settings();
+    forget_variables("REIMBURSED_");
+    forget_variables("PG");
 
     status_when_stopped = stop_status;
     sigemptyset(&stop_signals);

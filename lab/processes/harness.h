@@ -28,7 +28,13 @@ typedef struct {
     const char *output;    /* The file for its standard output. */
     const char *errors;    /* The file for its standard error. NULL means `output`. */
     string_list variables; /* NAME=VALUE, on top of the lab's own. It may be NULL. */
+    /* Optional, for a program that refuses to run as root. If the lab is root, it runs as `nobody`
+     * and owns this folder. Either way, it must reach the folder as HARNESS_OWN_FOLDER, because
+     * `nobody` may not pass through the folders above it. */
+    const char *own_folder;
 } spawn_options;
+
+#define HARNESS_OWN_FOLDER "/proc/self/fd/3"
 
 /* The process leads a process group, and its children end with it. */
 pid_t harness_spawn(const spawn_options *options);

@@ -22,6 +22,19 @@ enum {
 
 static const char *node_program;
 
+bool process_find_on_path(const char *program, char path[PATH_MAX])
+{
+    const char *folders = getenv("PATH");
+    while (folders != NULL && *folders != '\0') {
+        int length = (int)strcspn(folders, ":");
+        snprintf(path, PATH_MAX, "%.*s/%s", length, folders, program);
+        if (access(path, X_OK) == 0)
+            return true;
+        folders += length + (folders[length] == ':');
+    }
+    return false;
+}
+
 int process_reserve_port(int *reservation)
 {
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
@@ -55,6 +68,14 @@ void process_add_arguments(process *process, string_list more)
         if (count + 1 == PROCESS_MAX_ARGUMENTS ||
             (process->command[count++] = strdup(*more)) == NULL)
             harness_fail("the command line of %s is too long", process->command[0]);
+    }
+}
+
+void process_clear_arguments(process *process)
+{
+    for (size_t i = 0; i < PROCESS_MAX_ARGUMENTS; i++) {
+        free(process->command[i]);
+        process->command[i] = NULL;
     }
 }
 
@@ -99,8 +120,10 @@ void process_restart(process *process)
     process_kill(process);
     char path[PATH_MAX + 8];
     snprintf(path, sizeof path, "%s/log", process->folder);
-    process->pid =
-        harness_spawn(&(spawn_options){.command = (string_list)process->command, .output = path});
+    process->pid = harness_spawn(
+        &(spawn_options){.command = (string_list)process->command,
+                         .output = path,
+                         .own_folder = process->is_unprivileged ? process->folder : NULL});
 
     char log[LOG_SIZE];
     int64_t deadline_ms = clock_ms() + START_MS;
@@ -168,7 +191,6 @@ void process_close(process *process)
     process_kill(process);
     if (process->reservation > 0)
         close(process->reservation);
-    for (size_t i = 0; i < PROCESS_MAX_ARGUMENTS; i++)
-        free(process->command[i]);
+    process_clear_arguments(process);
     memset(process, 0, sizeof *process);
 }

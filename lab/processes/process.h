@@ -12,6 +12,7 @@ typedef struct {
     char url[PROCESS_URL_SIZE];
     char folder[PATH_MAX]; /* Its data, and its output in `log`. */
     int reservation;
+    bool is_unprivileged; /* Its folder is its `own_folder`: see spawn_options. */
     const char *ready_line;
     char *command[PROCESS_MAX_ARGUMENTS];
 } process;
@@ -24,6 +25,7 @@ void process_start_node(process *node, const char *redis_url, string_list extra_
 /* For other servers: prepare, add the command, then restart. */
 void process_prepare(process *process, const char *scheme, const char *ready_line);
 void process_add_arguments(process *process, string_list more);
+void process_clear_arguments(process *process);
 /* Kills it if it runs, and starts it with the same command, port and folder. */
 void process_restart(process *process);
 
@@ -33,6 +35,7 @@ void process_thaw(const process *process);
 /* Kills it, and gives its port back. */
 void process_close(process *process);
 
+bool process_find_on_path(const char *program, char path[PATH_MAX]);
 /* Reserves a free loopback port. A server that the lab starts can still listen on it. */
 int process_reserve_port(int *reservation);
 /* Sets the path of `reimbursed`, for a program in another folder, such as a test. */

@@ -11,4 +11,5 @@ static dlock_status do_nothing(dlock_hold *hold)
     return DLOCK_OK;
 }
 
-const dlock_kind dlock_none = {.name = "none", .acquire = do_nothing, .release = do_nothing};
+const dlock_kind dlock_none = {
+    .name = "none", .acquire = do_nothing, .release = do_nothing, .needs_no_server = true};

@@ -74,5 +74,6 @@ const dlock_kind dlock_local = {
     .name = "local",
     .acquire = local_acquire,
     .release = local_release,
+    .needs_no_server = true,
     .state_size = sizeof(local_state),
 };

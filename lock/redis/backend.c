@@ -67,5 +67,12 @@ static const void *server_of(void *servers, const char *lock_name)
     return redis_server_of(backend->client, lock_name);
 }
 
+/* With XX, the write makes no key. */
+static bool is_ready(void *servers, operation *op)
+{
+    const redis_backend *backend = servers;
+    return redis_run(backend->client, op, ARGV("SET", "lock::ready", "1", "XX"));
+}
+
 const backend_driver redis_driver = {
-    .open = open_backend, .close = close_backend, .server_of = server_of};
+    .open = open_backend, .close = close_backend, .server_of = server_of, .is_ready = is_ready};

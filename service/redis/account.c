@@ -1,15 +1,6 @@
 #include "service/redis/account.h"
 
-#include "lock/redis/backend.h"
-#include "service/store.h"
-
 #include <stdlib.h>
-
-void *store_open(dlock_client *locks)
-{
-    const redis_backend *backend = client_servers(locks, backend_find("redis"));
-    return backend->client;
-}
 
 const char *account_record_key(char text[RECORD_KEY_SIZE], const claim *claim)
 {
@@ -58,14 +49,14 @@ static outcome outcome_of(operation *op, const redis_call *call, const redis_res
 outcome account_read(const service *service, operation *op, const redis_call *call,
                      redis_result *result)
 {
-    *result = redis_send(service->store, op, call);
+    *result = redis_send(service->connections, op, call);
     return outcome_of(op, call, result);
 }
 
 outcome account_write(const service *service, operation *op, redis_call call, redis_result *result)
 {
     call.confirm = true;
-    *result = redis_send(service->store, op, &call);
+    *result = redis_send(service->connections, op, &call);
     outcome outcome = outcome_of(op, &call, result);
     if (op->failure == FAILURE_UNKNOWN)
         return OUTCOME_UNKNOWN;

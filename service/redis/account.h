@@ -2,7 +2,7 @@
 #pragma once
 
 #include "clients/redis/client.h"
-#include "service/claim.h"
+#include "service/redis/store.h"
 
 enum { KEY_SIZE = MAX_KMCODE_BYTES + 16, RECORD_KEY_SIZE = KEY_SIZE + IDEMPOTENCY_KEY_SIZE };
 

@@ -1,21 +1,18 @@
 /* Sets and reads an account's budget. */
 #include "service/redis/account.h"
-#include "service/store.h"
 
 extern const redis_script script_budget_put, script_budget_get;
 
 /* The reply is {'ok', balance, paid, granted}. `granted` is missing for a balance set by hand. */
 static void read_totals(const redisReply *reply, budget *budget)
 {
-    budget->balance = reply->element[1]->integer;
-    budget->paid = reply->element[2]->integer;
-    budget->set_by_hand = reply->elements < 4;
-    budget->granted = budget->set_by_hand ? 0 : reply->element[3]->integer;
-    budget->overspent = max(budget->paid - budget->granted, 0);
-    budget->lost = budget->paid - (budget->granted - budget->balance);
+    bool is_granted = reply->elements == 4;
+    int64_t granted = is_granted ? reply->element[3]->integer : 0;
+    *budget = budget_of(reply->element[1]->integer, reply->element[2]->integer,
+                        is_granted ? &granted : NULL);
 }
 
-outcome store_put_budget(const service *service, operation *op, const grant_request *grant,
+outcome redis_put_budget(const service *service, operation *op, const grant_request *grant,
                          budget *budget)
 {
     const char *kmcode = grant->kmcode;
@@ -32,7 +29,7 @@ outcome store_put_budget(const service *service, operation *op, const grant_requ
     return outcome;
 }
 
-outcome store_get_budget(const service *service, operation *op, const char *kmcode, budget *budget)
+outcome redis_get_budget(const service *service, operation *op, const char *kmcode, budget *budget)
 {
     redis_call call = {
         .script = &script_budget_get, .keys = ACCOUNT_KEYS(kmcode), .arguments = ARGV(NULL)};

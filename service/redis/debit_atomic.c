@@ -17,4 +17,4 @@ static outcome atomic_write(claim *claim)
         ARGV(claim->id, DECIMAL(claim->jine), claim->variant->name, claim->service->node));
 }
 
-const debit debit_atomic = {.name = "atomic", .idempotent = true, .write = atomic_write};
+const debit_steps redis_atomic = {&debit_atomic, .write = atomic_write};

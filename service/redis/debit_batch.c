@@ -5,7 +5,6 @@
 
 #include "lock/redisson/redisson.h"
 #include "service/redis/account.h"
-#include "service/store.h"
 
 extern const redis_script script_batch_read, script_batch_write;
 
@@ -61,7 +60,7 @@ static void replay_records(batch *batch, const redis_result *result)
     }
 }
 
-outcome store_read_batch(batch *batch)
+outcome redis_read_batch(batch *batch)
 {
     claim *leader = batch->leader;
     const dlock_hold *hold = leader->hold;
@@ -117,7 +116,7 @@ outcome batch_send_write(batch *batch, const char *owner, bool *released)
     return outcome;
 }
 
-outcome store_write_batch(batch *batch)
+outcome redis_write_batch(batch *batch)
 {
     return batch_send_write(batch, batch->leader->hold->owner, NULL);
 }

@@ -10,7 +10,6 @@
 #include "lock/redisson/redisson.h"
 #include "service/redis/account.h"
 #include "service/redis/debit_batch.h"
-#include "service/store.h"
 
 extern const redis_script script_batch_lock_read;
 
@@ -61,10 +60,11 @@ static dlock_status batch_acquire(dlock_hold *hold)
     return step->refusal == REDIS_CROSSSLOT ? hold->kind->acquire(hold) : status;
 }
 
-outcome store_acquire_for_batch(batch *batch)
+outcome redis_acquire_for_batch(batch *batch)
 {
     claim *leader = batch->leader;
-    if (redis_is_cluster(leader->service->store) || strcmp(leader->variant->lock, "fenced") != 0)
+    if (redis_is_cluster(leader->service->connections) ||
+        strcmp(leader->variant->lock, "fenced") != 0)
         return claim_acquire_lock(leader);
     lock_and_read step = {.batch = batch};
     outcome locked = claim_acquire_lock_with(leader, (hold_step){batch_acquire, &step});
@@ -98,7 +98,7 @@ static dlock_status batch_write(dlock_hold *hold)
     return status;
 }
 
-outcome store_write_and_release_batch(batch *batch)
+outcome redis_write_and_release_batch(batch *batch)
 {
     claim *leader = batch->leader;
     write_and_release step = {.batch = batch};

@@ -30,5 +30,4 @@ static outcome fenced_write(claim *claim)
                                 DECIMAL(claim->jine), claim->variant->name, claim->service->node));
 }
 
-const debit debit_fenced = {
-    .name = "fenced", .idempotent = true, .read = fenced_read, .write = fenced_write};
+const debit_steps redis_fenced = {&debit_fenced, .read = fenced_read, .write = fenced_write};

@@ -9,14 +9,13 @@
  *              $ overspend demo --variant fenced,optimistic --condition normal --details
  */
 #include "service/redis/account.h"
-#include "service/store.h"
 
 extern const redis_script script_optimistic_read, script_optimistic_write;
 
 static outcome optimistic_read(claim *claim)
 {
     if (claim->key[0] == '\0')
-        return debit_plain.read(claim); /* GET */
+        return redis_plain.read(claim); /* GET */
     /* A retry with an Idempotency-Key must find its first approval, even if no money is left. */
     return claim_run_read(claim, &script_optimistic_read, ARGV(DECIMAL(claim->jine)));
 }
@@ -29,5 +28,5 @@ static outcome optimistic_write(claim *claim)
                                 claim->variant->name, claim->service->node));
 }
 
-const debit debit_optimistic = {
-    .name = "optimistic", .idempotent = true, .read = optimistic_read, .write = optimistic_write};
+const debit_steps redis_optimistic = {&debit_optimistic, .read = optimistic_read,
+                                      .write = optimistic_write};

@@ -48,4 +48,4 @@ static outcome plain_write(claim *claim)
     return outcome;
 }
 
-const debit debit_plain = {.name = "plain", .read = plain_read, .write = plain_write};
+const debit_steps redis_plain = {&debit_plain, .read = plain_read, .write = plain_write};

@@ -1,6 +1,5 @@
 /* Reads the ledger and the grants, which are Redis streams. */
 #include "service/redis/account.h"
-#include "service/store.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -71,56 +70,38 @@ static outcome read_stream(const service *service, operation *op, const char *km
     return outcome;
 }
 
-static outcome out_of_memory(operation *op)
-{
-    OPERATION_FAIL(op, FAILURE_NOT_SENT, "out of memory");
-    return OUTCOME_UNAVAILABLE;
-}
-
-outcome store_read_ledger(const service *service, operation *op, const char *kmcode, cursor after,
+outcome redis_read_ledger(const service *service, operation *op, const char *kmcode, cursor after,
                           int64_t limit, ledger_page *page)
 {
     redis_result result;
     outcome outcome = read_stream(service, op, kmcode, LEDGER_KEY(kmcode), after, limit, &result);
-    *page = (ledger_page){.reply = result.reply};
+    *page = (ledger_page){.reply = result.reply, .free_reply = freeReplyObject};
     if (outcome != OUTCOME_OK)
         return outcome;
 
     const redisReply *entries = result.reply;
     page->payments = calloc(entries->elements + 1, sizeof *page->payments);
     if (page->payments == NULL)
-        return out_of_memory(op);
+        return outcome_out_of_memory(op);
     for (; page->count < entries->elements; page->count++)
         page->payments[page->count] = read_payment(entries->element[page->count]);
     return OUTCOME_OK;
 }
 
-void store_free_ledger_page(ledger_page *page)
-{
-    free(page->payments);
-    freeReplyObject(page->reply);
-}
-
-outcome store_read_grants(const service *service, operation *op, const char *kmcode, cursor after,
+outcome redis_read_grants(const service *service, operation *op, const char *kmcode, cursor after,
                           int64_t limit, grant_page *page)
 {
     redis_result result;
     outcome outcome = read_stream(service, op, kmcode, GRANTS_KEY(kmcode), after, limit, &result);
-    *page = (grant_page){.reply = result.reply};
+    *page = (grant_page){.reply = result.reply, .free_reply = freeReplyObject};
     if (outcome != OUTCOME_OK)
         return outcome;
 
     const redisReply *entries = result.reply;
     page->grants = calloc(entries->elements + 1, sizeof *page->grants);
     if (page->grants == NULL)
-        return out_of_memory(op);
+        return outcome_out_of_memory(op);
     for (; page->count < entries->elements; page->count++)
         page->grants[page->count] = read_grant(entries->element[page->count]);
     return OUTCOME_OK;
-}
-
-void store_free_grant_page(grant_page *page)
-{
-    free(page->grants);
-    freeReplyObject(page->reply);
 }

@@ -1,7 +1,6 @@
 /* Whether Redis would pay a claim, and whether it would keep the payment. */
 #include "lock/registry.h"
 #include "service/redis/account.h"
-#include "service/store.h"
 
 #include <stdlib.h>
 
@@ -63,12 +62,12 @@ static bool may_lock(const service *service, operation *op, needs needs)
     return !needs.redisson_lock || probe(service, op, keys, commands);
 }
 
-bool store_is_ready(const service *service, operation *op, const variant *const *variants)
+bool redis_store_is_ready(const service *service, operation *op, const variant *const *variants)
 {
     /* Redis 6 checks min-replicas-to-write only outside scripts. With XX, this makes no key. */
     string_list write = ARGV("SET", TOTALS_KEY(PROBE), "1", "XX");
     needs needs = needs_of(variants);
-    return redis_run(service->store, op, write) && may_debit(service, op, needs) &&
+    return redis_run(service->connections, op, write) && may_debit(service, op, needs) &&
            may_lock(service, op, needs);
 }
 
@@ -78,10 +77,10 @@ static bool has_line(const char *info, const char *start)
 }
 
 /* It reads INFO, because a managed Redis often forbids CONFIG. */
-void store_find_risks(const service *service, store_risks *risks)
+void redis_store_find_risks(const service *service, store_risks *risks)
 {
     *risks = (store_risks){0};
-    redis_result result = redis_command(service->store, &(operation){0}, ARGV("INFO"));
+    redis_result result = redis_command(service->connections, &(operation){0}, ARGV("INFO"));
     const char *info = result.reply != NULL && result.reply->str != NULL ? result.reply->str : "";
     if (has_line(info, "maxmemory_policy:") && !has_line(info, "maxmemory_policy:noeviction") &&
         !has_line(info, "maxmemory:0\r"))

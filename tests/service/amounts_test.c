@@ -132,19 +132,21 @@ static void assert_pays_exactly(const claim *wanted, int64_t balance)
     assert_prints_exactly(first.balance);
 
     budget budget;
-    assert_int_equal(store_get_budget(wanted->service, &test_op, wanted->kmcode, &budget),
-                     OUTCOME_OK);
+    assert_int_equal(
+        wanted->service->store->get_budget(wanted->service, &test_op, wanted->kmcode, &budget),
+        OUTCOME_OK);
     assert_int_equal(budget.balance, first.balance);
     assert_int_equal(budget.paid, balance - first.balance);
     if (left < 0)
         return;
 
-    ledger_page page;
-    store_read_ledger(wanted->service, &test_op, wanted->kmcode, (cursor){0}, 2, &page);
+    ledger_page page = {0};
+    wanted->service->store->read_ledger(wanted->service, &test_op, wanted->kmcode, (cursor){0}, 2,
+                                        &page);
     assert_int_equal(page.count, 1);
     assert_int_equal(page.payments[0].jine, wanted->jine);
     assert_int_equal(page.payments[0].balance, left);
-    store_free_ledger_page(&page);
+    ledger_page_free(&page);
     if (wanted->key[0] == '\0')
         return;
 
@@ -157,7 +159,9 @@ static void assert_pays_exactly(const claim *wanted, int64_t balance)
 static void every_debit_is_exact_at_any_size(void **state)
 {
     (void)state;
-    service service = {.locks = test_client, .store = store_open(test_client), .node = "test"};
+    char error[MESSAGE_SIZE];
+    service service = {.locks = test_client, .store = store_find("redis", error), .node = "test"};
+    assert_true(service.store->open(&service, NULL, error));
     for (string_list name = ARGV("none", "fenced", "optimistic", "atomic"); *name != NULL; name++) {
         claim claim = {.service = &service, .id = "id"};
         claim.variant = variant_find(*name, (char[MESSAGE_SIZE]){0});

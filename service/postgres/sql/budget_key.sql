@@ -1,0 +1,2 @@
+--parameters kmcode, key
+SELECT jine FROM grant_keys WHERE kmcode = :kmcode AND key = :key

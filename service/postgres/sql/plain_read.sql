@@ -1,0 +1,2 @@
+--parameters kmcode
+SELECT balance FROM budgets WHERE kmcode = :kmcode

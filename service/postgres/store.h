@@ -1,0 +1,35 @@
+/* The parts of the store in PostgreSQL. service/store.h says what each of them does. */
+#pragma once
+
+#include "clients/postgres/pool.h"
+#include "service/store.h"
+
+/* Each timeout is this much longer than the one before it: for a row, for the statement, and for
+ * the answer. So the server's refusal, which says that nothing changed, arrives first. */
+enum { TIMEOUT_MARGIN_MS = 250 };
+
+/* What service->connections points to. */
+typedef struct {
+    pg_pool *pool;
+    int64_t timeout_ms;
+    scheduler background;
+    timer key_removal;
+} postgres_connections;
+
+/* Makes the tables if there are none, and refuses those of another version. */
+bool postgres_check_schema(pg_connection *connection, operation *op);
+
+outcome postgres_put_budget(const service *service, operation *op, const grant_request *grant,
+                            budget *budget);
+outcome postgres_get_budget(const service *service, operation *op, const char *kmcode,
+                            budget *budget);
+outcome postgres_read_ledger(const service *service, operation *op, const char *kmcode,
+                             cursor after, int64_t limit, ledger_page *page);
+outcome postgres_read_grants(const service *service, operation *op, const char *kmcode,
+                             cursor after, int64_t limit, grant_page *page);
+
+extern const debit_steps postgres_plain, postgres_fenced, postgres_optimistic, postgres_atomic;
+extern const debit_steps postgres_row_lock, postgres_early_unlock;
+
+outcome postgres_read_batch(batch *batch);
+outcome postgres_write_batch(batch *batch);
