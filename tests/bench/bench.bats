@@ -40,6 +40,14 @@ bench() {
     same "$(grep -c '^met' <<<"$output")" 0
 }
 
+# shellcheck disable=SC2016 # The backquotes are Markdown's.
+@test "the benchmark compares the store in PostgreSQL with pgbench" {
+    needs_postgres
+    bench --contestants atomic --workloads postgres
+    same "$status" 0 || fail "$output"
+    same "$(grep -cE '^\| `(atomic|row-lock)` (\| [1-9][0-9,.]* ){2}\| [0-9.]+x \| 0 \|$' <<<"$output")" 2
+}
+
 @test "the audit fails without a lock on the hot account" {
     bench --contestants none --workloads hot
     same "$status" 1

@@ -11,9 +11,10 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
+import against_pgbench
 from contestants import (BUILD, FEW_ACCOUNTS, GROUPS, HEALTHZ, MANY_ACCOUNTS,
-                         PEERS, SPREAD, TIMED, USUAL, Contestant, Workload,
-                         named, takes_part)
+                         PEERS, POSTGRES, SPREAD, TIMED, USUAL, Contestant,
+                         Workload, named, takes_part)
 from harness import Failure, Redis, http, private_redis, service
 from measure import Bench, say
 from ratios import judge
@@ -21,7 +22,7 @@ from report import hardware, report
 from results import Results, load
 from settings import SETTINGS, Conditions
 
-WORKLOADS = [*(workload.name for workload in TIMED), "memory"]
+WORKLOADS = [*(workload.name for workload in TIMED), "memory", POSTGRES.name]
 MOST_MEMORY_ROUNDS = 2  # Each must pay 100,000 accounts, which is slow.
 TARGET_MISSED = 3
 
@@ -59,7 +60,8 @@ def parser() -> argparse.ArgumentParser:
                        default=",".join(WORKLOADS),
                        help="1,000 accounts; the same at 640 connections; "
                             "one account; appendfsync always; 1 ms to Redis; "
-                            "100,000 accounts")
+                            "100,000 accounts; atomic and row-lock in "
+                            "PostgreSQL, against pgbench")
     flags.add_argument("--contestants", type=names, metavar="A,B",
                        default=", ".join(USUAL),
                        help="peers, healthz, or any of our variants")
@@ -126,6 +128,8 @@ def compare_memory(bench: Bench, contestants: Sequence[Contestant],
 
 
 def measure(options: argparse.Namespace) -> Results:
+    if POSTGRES.name in options.workloads:
+        prepare("scripts/setup", "postgres")
     prepare("scripts/build")
     with ExitStack() as stack:
         redis = stack.enter_context(private_redis())
@@ -150,6 +154,8 @@ def measure(options: argparse.Namespace) -> Results:
                 compete(bench, turns, options.rounds, results)
         if "memory" in options.workloads:
             compare_memory(bench, contestants, options.rounds, results)
+        if POSTGRES.name in options.workloads:
+            against_pgbench.compare(options.seconds, options.rounds, results)
         if not results.runs:
             parser().error("none of those contestants runs those workloads")
         results.finished = True

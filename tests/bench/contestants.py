@@ -26,6 +26,7 @@ DELAY = Workload("delay", "1,000 accounts, 1 ms to Redis", 1000,
                  setting="delay")
 FSYNC = Workload("fsync", "1,000 accounts, `appendfsync always`", 1000,
                  setting="fsync")
+POSTGRES = Workload("postgres", "1,000 accounts in PostgreSQL", 1000)
 FEW_ACCOUNTS = Workload("few", "10,000 accounts", 10_000, in_order=True)
 MANY_ACCOUNTS = Workload("many", "100,000 accounts", 100_000, in_order=True)
 
@@ -80,6 +81,11 @@ PEERS = [
 FENCED = ["fenced", "batched"]
 USUAL = [*(peer.name for peer in PEERS), "watchdog", *FENCED, "optimistic",
          "atomic", HEALTHZ.name]
+SQL_VARIANTS = ["atomic", "row-lock"]
+
+
+def pgbench_of(variant: str) -> str:
+    return f"pgbench as {variant}"
 
 
 def named(name: str) -> Contestant:

@@ -136,10 +136,14 @@ class Redis(Process):
             self.ask("--eval", str(HERE / "totals.lua"), ",", str(accounts))))
 
 
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
+
+
 @contextmanager
 def private_redis() -> Iterator[Redis]:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     # The data needs a disk, which /tmp may not be; a socket, a short path.
     with (tempfile.TemporaryDirectory(dir=Path(BUILD).resolve()) as folder,
           tempfile.TemporaryDirectory() as short):

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from statistics import median
 
 from contestants import (DELAY, FENCED, FEW_ACCOUNTS, HOT, MANY_ACCOUNTS,
-                         MANY_CLIENTS, PEERS, SPREAD, Workload)
+                         MANY_CLIENTS, PEERS, POSTGRES, SPREAD, SQL_VARIANTS,
+                         Workload, pgbench_of)
 from results import Results
 
 ALL_PEERS = tuple(peer.name for peer in PEERS)
@@ -36,6 +37,10 @@ def growth(name: str) -> Ratio:
     return Ratio(MANY_ACCOUNTS, name, (name,), "peak_mib", FEW_ACCOUNTS)
 
 
+def against_pgbench(name: str) -> Ratio:
+    return Ratio(POSTGRES, name, (pgbench_of(name),))
+
+
 @dataclass(frozen=True)
 class Target:
     ratio: Ratio
@@ -61,6 +66,8 @@ TARGETS = [
     *(Target(crowding(name), 0.8, without_errors=True) for name in FENCED),
     # No growth: two equal processes can differ by a tenth.
     *(Target(growth(name), 1.1, at_most=True) for name in FENCED),
+    *(Target(against_pgbench(name), 0.6, without_errors=True)
+      for name in SQL_VARIANTS),
 ]
 
 

@@ -7,8 +7,9 @@ from pathlib import Path
 from statistics import median
 
 from contestants import (DELAY, FENCED, FEW_ACCOUNTS, HEALTHZ, HOT,
-                         MANY_ACCOUNTS, TIMED, Workload, named)
-from ratios import ALL_PEERS, Ratio, crowding, growth
+                         MANY_ACCOUNTS, POSTGRES, SQL_VARIANTS, TIMED,
+                         Workload, named, pgbench_of)
+from ratios import ALL_PEERS, Ratio, against_pgbench, crowding, growth
 from results import Results, Run
 
 COLUMNS = {
@@ -121,6 +122,22 @@ def growth_table(results: Results) -> str:
          for name in results.runs[MANY_ACCOUNTS.name]))
 
 
+def postgres_table(results: Results) -> str:
+    def speed(name: str) -> str:
+        return with_spread(
+            [run.per_second for run in results.of(POSTGRES.name, name)])
+
+    rows = ([named(name).title, speed(name), speed(pgbench_of(name)),
+             ratio_cell(against_pgbench(name), results),
+             str(sum(run.errors for run in results.of(POSTGRES.name, name)))]
+            for name in SQL_VARIANTS
+            if results.of(POSTGRES.name, pgbench_of(name)))
+    head = ["Variant", "Approvals a second", "pgbench, with the same SQL",
+            "Ratio", "Errors"]
+    return (f"{table(POSTGRES.title, head, rows)}\n\n"
+            f"{results.notes[POSTGRES.name]}")
+
+
 def hardware() -> str:
     models = re.findall(r"model name\s*: (.*)",
                         Path("/proc/cpuinfo").read_text())
@@ -143,4 +160,6 @@ def report(results: Results) -> str:
           if workload.name in results.runs)]
     if MANY_ACCOUNTS.name in results.runs:
         parts.append(growth_table(results))
+    if POSTGRES.name in results.runs:
+        parts.append(postgres_table(results))
     return "\n\n".join(part for part in parts if part)
