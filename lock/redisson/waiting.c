@@ -40,11 +40,12 @@ static bool other_processes_wait(dlock_hold *hold, const char *channel)
     return redis_count_subscribers(backend->client, hold->op, channel) > 1; /* One is our own. */
 }
 
+/* It ends early when the other process has had its turn, and releases. */
 static void give_way(dlock_hold *hold)
 {
     static const char STEP[] = "let another process go first";
     operation_begin_step(hold->op, STEP);
-    clock_sleep_ms(HEAD_START_MS);
+    event_wait(&hold->op->wakeup, clock_ms() + HEAD_START_MS);
     operation_end_step(hold->op, STEP, "OK");
 }
 
@@ -53,18 +54,16 @@ static void give_way(dlock_hold *hold)
  * If a process always passed the lock straight on to its next thread, other processes would starve.
  * So a waiter that `follows_own_process` gives their waiters a head start. */
 static dlock_status wait_for_release(dlock_hold *hold, lock_attempt *attempt,
-                                     bool follows_own_process)
+                                     subscription *subscription, bool follows_own_process)
 {
     const redis_backend *backend = hold->servers;
     const redisson_state *state = hold->state;
     const char *channel = RELEASE_CHANNEL(hold);
-    subscription subscription = {.wakeup = &hold->op->wakeup};
-    redis_subscribe(backend->client, channel, &subscription);
     bool gives_way = follows_own_process && other_processes_wait(hold, channel);
 
     dlock_status status = DLOCK_BUSY;
     while (status == DLOCK_BUSY && operation_time_left_ms(hold->op) > 0) {
-        bool subscribed = redis_subscribe(backend->client, channel, &subscription);
+        bool subscribed = redis_subscribe(backend->client, channel, subscription);
         /* An expiry publishes nothing, so the wait also ends with the holder's lease. Nor does a
          * holder that may not PUBLISH, so the wait is never long. */
         if (!wait_a_while(hold, min(state->retry_in_ms, subscribed ? LOOK_AGAIN_MS : POLL_MS)))
@@ -73,8 +72,16 @@ static dlock_status wait_for_release(dlock_hold *hold, lock_attempt *attempt,
             give_way(hold);
         status = try_across_a_failover(hold, attempt);
     }
-    subscription_end(&subscription);
     return status;
+}
+
+/* A new subscription wakes its waiter, since a message may have been missed. Before a try none can
+ * be, and that wakeup must not be taken for a release. */
+static void subscribe_before_try(dlock_hold *hold, subscription *subscription)
+{
+    const redis_backend *backend = hold->servers;
+    redis_subscribe(backend->client, RELEASE_CHANNEL(hold), subscription);
+    event_wait(subscription->wakeup, 0);
 }
 
 static bool wake(waiter *waiter, void *unused)
@@ -93,11 +100,16 @@ static dlock_status wait_in_queue(dlock_hold *hold, lock_attempt *attempt, const
         if (!operation_await_wakeup(hold->op, "look at the line"))
             return DLOCK_BUSY;
     }
-    dlock_status status = has_tried && !was_behind ? DLOCK_BUSY : attempt(hold);
-    if (status != DLOCK_BUSY)
-        return status;
+    subscription subscription = {.wakeup = &hold->op->wakeup};
+    if (was_behind)
+        subscribe_before_try(hold, &subscription);
     const redisson_state *state = hold->state;
-    return wait_for_release(hold, attempt, was_behind && state->held_by_this_process);
+    dlock_status status = has_tried && !was_behind ? DLOCK_BUSY : attempt(hold);
+    if (status == DLOCK_BUSY)
+        status = wait_for_release(hold, attempt, &subscription,
+                                  was_behind && state->held_by_this_process);
+    subscription_end(&subscription);
+    return status;
 }
 
 dlock_status redisson_retry_when_released(dlock_hold *hold, lock_attempt *attempt)
