@@ -91,6 +91,13 @@ static void follow_address(pipeline *pipeline, bool met_a_replica)
         connection_close(&pipeline->connection);
 }
 
+static void count_round_trip(pipeline *pipeline)
+{
+    int64_t took_us = clock_us() - pipeline->busy_since_us;
+    if (pipeline->round_trips++ == 0 || took_us < pipeline->fastest_round_trip_us)
+        pipeline->fastest_round_trip_us = took_us;
+}
+
 static void receive_batch(pipeline *pipeline, exchange *batch, int64_t deadline_ms)
 {
     bool met_a_replica = false;
@@ -100,6 +107,8 @@ static void receive_batch(pipeline *pipeline, exchange *batch, int64_t deadline_
     }
     if (pipeline->min_replicas > 0)
         met_a_replica |= receive_confirmation(pipeline, batch, deadline_ms);
+    if (pipeline->connection.context != NULL)
+        count_round_trip(pipeline);
     follow_address(pipeline, met_a_replica);
 }
 
@@ -147,6 +156,7 @@ static exchange *take_queue(pipeline *pipeline, const exchange *leader)
     pthread_mutex_lock(&pipeline->mutex);
     exchange *batch = pipeline->queue;
     pipeline->queue = NULL;
+    pipeline->busy_since_us = clock_us();
     for (exchange *each = batch; each != NULL; each = each->next)
         each->state = each == leader ? LEADS : IN_BATCH;
     pthread_mutex_unlock(&pipeline->mutex);
@@ -162,6 +172,8 @@ static void hand_over(pipeline *pipeline)
     pipeline->in_use = next != NULL;
     if (next != NULL)
         next->state = LEADS;
+    else
+        pipeline->busy_since_us = 0;
     pthread_mutex_unlock(&pipeline->mutex);
     if (next == NULL)
         return;

@@ -19,6 +19,10 @@ typedef struct {
     bool met_a_replica;          /* Its latest batch was refused as a replica would refuse it. */
     atomic_bool left_a_replica;  /* It has been served since. The owner clears this. */
     atomic_bool wants_reconnect; /* Any thread may set this. */
+
+    /* Any thread may read these. */
+    atomic_int_fast64_t busy_since_us; /* When its latest batch began. 0 while it is idle. */
+    atomic_int_fast64_t round_trips, fastest_round_trip_us;
 } pipeline;
 
 /* With `min_replicas`, each batch ends with one WAIT, which decides its results' `unconfirmed`. */

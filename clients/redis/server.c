@@ -19,9 +19,9 @@ redis_server *redis_server_open(const net_address *address, const redis_settings
         return NULL;
     }
     server->survey = (connection){.address = &server->address, .login = login};
-    /* Three shared connections. The last two use WAIT, to have replicas confirm their calls. */
-    pipeline_init(&server->requests, &server->address, login, NO_REPLICAS);
-    pipeline_init(&server->confirmed, &server->address, login, settings->min_replicas);
+    /* The last two use WAIT, to have replicas confirm their calls. */
+    pipeline_pool_init(&server->requests, &server->address, login, NO_REPLICAS);
+    pipeline_pool_init(&server->confirmed, &server->address, login, settings->min_replicas);
     pipeline_init(&server->background, &server->address, login, settings->min_replicas);
     return server;
 }
@@ -29,8 +29,8 @@ redis_server *redis_server_open(const net_address *address, const redis_settings
 void redis_server_close(redis_server *server)
 {
     subscriber_close(server->subscriber);
-    pipeline_close(&server->requests);
-    pipeline_close(&server->confirmed);
+    pipeline_pool_close(&server->requests);
+    pipeline_pool_close(&server->confirmed);
     pipeline_close(&server->background);
     connection_close(&server->survey);
     free(server);
@@ -44,11 +44,10 @@ static redis_result exchange_on(redis_server *server, pipeline *chosen, operatio
     redis_result result = pipeline_exchange(chosen, op, packet, timeout_ms);
     if (!chosen->left_a_replica || !atomic_exchange(&chosen->left_a_replica, false))
         return result;
-    pipeline *all[] = {&server->requests, &server->confirmed, &server->background};
-    for (size_t i = 0; i < COUNT(all); i++) {
-        if (all[i] != chosen)
-            all[i]->wants_reconnect = true;
-    }
+    pipeline_pool_reconnect(&server->requests, chosen);
+    pipeline_pool_reconnect(&server->confirmed, chosen);
+    if (chosen != &server->background)
+        server->background.wants_reconnect = true;
     subscriber_reconnect(server->subscriber);
     return result;
 }
@@ -77,6 +76,6 @@ redis_result redis_server_exchange(redis_server *server, operation *op, const pa
     if (op->background)
         return exchange_in_background(server, op, packet, timeout_ms);
     bool waits = confirm && server->settings->min_replicas > 0;
-    return exchange_on(server, waits ? &server->confirmed : &server->requests, op, packet,
-                       timeout_ms);
+    pipeline *chosen = pipeline_pool_choose(waits ? &server->confirmed : &server->requests);
+    return exchange_on(server, chosen, op, packet, timeout_ms);
 }

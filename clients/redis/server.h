@@ -1,7 +1,7 @@
 /* The connections that a client keeps to one Redis process. Each is opened when first needed. */
 #pragma once
 
-#include "clients/redis/pipeline.h"
+#include "clients/redis/pipeline_pool.h"
 #include "clients/redis/subscriber.h"
 
 /* The same for all of a client's servers. */
@@ -14,9 +14,9 @@ typedef struct {
 typedef struct redis_server {
     net_address address;
     const redis_settings *settings;
-    pipeline requests;
-    pipeline confirmed;  /* Separate, because WAIT blocks its connection. */
-    pipeline background; /* Separate, so that its calls never queue behind a stalled request. */
+    pipeline_pool requests;
+    pipeline_pool confirmed; /* Separate, because WAIT blocks its connection. */
+    pipeline background;     /* Separate, so that its calls never queue behind a stalled request. */
     atomic_int_fast64_t background_resumes_at_ms;
     subscriber *subscriber;
     connection survey; /* For the topology's thread, which asks who the master is. */

@@ -1,9 +1,14 @@
+#include "clients/redis/pipeline_pool.h"
+#include "tests/chaos/proxy.h"
 #include "tests/support.h"
+
+#include <stdlib.h>
 
 enum { THREADS = 32, ROUNDS = 100 };
 
 typedef struct {
     pthread_t thread;
+    redis_client *redis;
     int64_t key, right_replies;
 } worker;
 
@@ -11,7 +16,7 @@ typedef struct {
 static void *count_up(void *argument)
 {
     worker *worker = argument;
-    redis_client *redis = test_redis_client();
+    redis_client *redis = worker->redis;
     operation op = {0};
     string_list add = ARGV("INCRBY", DECIMAL(worker->key), DECIMAL(worker->key));
     for (int64_t count = 0; count < (int64_t)ROUNDS * 3; count += 3) {
@@ -30,19 +35,47 @@ static void *count_up(void *argument)
     return NULL;
 }
 
-static void many_threads_share_a_connection_and_each_gets_its_own_replies(void **state)
+static void assert_each_thread_gets_its_own_replies(redis_client *redis)
 {
-    (void)state;
     worker workers[THREADS];
     for (int i = 0; i < THREADS; i++) {
-        workers[i] = (worker){.key = 1000 + i};
+        workers[i] = (worker){.redis = redis, .key = 1000 + i};
         assert_true(thread_start(&workers[i].thread, count_up, &workers[i]));
     }
     for (int i = 0; i < THREADS; i++)
         pthread_join(workers[i].thread, NULL);
     for (int i = 0; i < THREADS; i++)
         assert_int_equal(workers[i].right_replies, ROUNDS);
-    assert_contains(ASK("INFO", "clients"), "connected_clients:1\r");
+}
+
+static long connected_clients(void)
+{
+    static const char FIELD[] = "connected_clients:";
+    return strtol(strstr(ASK("INFO", "clients"), FIELD) + strlen(FIELD), NULL, 10);
+}
+
+static void many_threads_share_a_connection_and_each_gets_its_own_replies(void **state)
+{
+    (void)state;
+    for (int i = 0; i < ROUNDS; i++) /* Calm round trips show the client that Redis is near. */
+        ASK("PING");
+    assert_each_thread_gets_its_own_replies(test_redis_client());
+    assert_int_equal(connected_clients(), 1);
+}
+
+static void a_far_server_gets_a_few_connections_and_no_more(void **state)
+{
+    (void)state;
+    proxy *proxy = proxy_open(test_redis.port);
+    proxy_delay(proxy, 1);
+    redis_url url;
+    assert_true(redis_url_parse(JOINED(64, "redis://127.0.0.1:", DECIMAL(proxy_port(proxy))), &url,
+                                (char[MESSAGE_SIZE]){0}));
+    redis_client *far = redis_open(&(redis_options){.url = &url, .timeout_ms = TIMEOUT_MS});
+    assert_each_thread_gets_its_own_replies(far);
+    assert_int_equal(connected_clients(), PIPELINES_IN_POOL + 1); /* One is for this question. */
+    redis_close(far);
+    proxy_close(proxy);
 }
 
 static void a_dead_server_means_not_sent_and_a_restart_goes_unseen(void **state)
@@ -73,6 +106,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         test_with_redis(many_threads_share_a_connection_and_each_gets_its_own_replies),
+        test_with_redis(a_far_server_gets_a_few_connections_and_no_more),
         test_with_redis(a_dead_server_means_not_sent_and_a_restart_goes_unseen),
         test_with_redis(a_timeout_means_unknown_and_its_late_reply_goes_to_nobody),
     };
