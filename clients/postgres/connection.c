@@ -33,10 +33,24 @@ int64_t pg_timeout(int64_t duration_ms)
     return duration_ms > INT_MAX ? 0 : max(duration_ms, 1);
 }
 
+/* libpq would take the rest of such a password for the host or the database, and name it in its
+ * messages. */
+static bool has_unescaped_password(const char *address)
+{
+    if (strncmp(address, "postgres", strlen("postgres")) != 0 || strstr(address, "://") == NULL)
+        return false;
+    const char *user = strstr(address, "://") + strlen("://");
+    const char *rest = user + strcspn(user, "@/");
+    rest += *rest == '@';
+    return memchr(rest, '@', strcspn(rest, "?")) != NULL;
+}
+
 bool pg_check_address(const char *address, char error[MESSAGE_SIZE])
 {
     if (strncmp(address, "jdbc:", strlen("jdbc:")) == 0)
         return FAIL(error, "leave out \"jdbc:\" at its start");
+    if (has_unescaped_password(address))
+        return FAIL(error, "in a name or a password, write @ as %%40 and / as %%2F");
     char *why = NULL;
     PQconninfoOption *options = PQconninfoParse(address, &why);
     if (options == NULL) {
@@ -72,6 +86,7 @@ pg_connection *pg_connect(const char *address, int64_t timeout_ms, operation *op
         return NULL;
     }
     PQsetNoticeProcessor(session, ignore_notice, NULL);
+    PQsetnonblocking(session, true); /* Or a frozen server could block a long send for ever. */
     *connection = (pg_connection){.session = session, .timeout_ms = timeout_ms};
     return connection;
 }
@@ -83,16 +98,16 @@ void pg_disconnect(pg_connection *connection)
     free(connection);
 }
 
-static bool is_readable(const PGconn *session, int64_t wait_ms)
+static bool is_ready_for(const PGconn *session, short events, int64_t wait_ms)
 {
-    struct pollfd socket = {.fd = PQsocket(session), .events = POLLIN};
+    struct pollfd socket = {.fd = PQsocket(session), .events = events};
     return poll(&socket, 1, (int)min(wait_ms, INT_MAX)) > 0;
 }
 
 /* Reads what the server sent unasked. Usually that is why it has ended the session. */
 static bool is_open(PGconn *session)
 {
-    while (PQstatus(session) == CONNECTION_OK && is_readable(session, 0))
+    while (PQstatus(session) == CONNECTION_OK && is_ready_for(session, POLLIN, 0))
         PQconsumeInput(session);
     return PQstatus(session) == CONNECTION_OK;
 }
@@ -109,8 +124,9 @@ static bool await_input(const exchange *exchange)
         int64_t left_ms = exchange->deadline_ms - clock_ms();
         if (exchange->may_be_cancelled)
             left_ms = min(left_ms, CANCEL_CHECK_MS);
+        short events = PQflush(exchange->session) == 1 ? POLLIN | POLLOUT : POLLIN;
         /* It looks even after the deadline, since this process may have been paused. */
-        if (is_readable(exchange->session, max(left_ms, 0))) {
+        if (is_ready_for(exchange->session, events, max(left_ms, 0))) {
             if (!PQconsumeInput(exchange->session))
                 break;
         } else if (left_ms <= 0 ||

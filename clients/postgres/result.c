@@ -33,9 +33,12 @@ pg_error pg_error_of(const char *sqlstate)
         pg_error error;
     } KNOWN[] = {
         {"55P03", PG_GAVE_UP_WAITING}, /* lock_not_available */
-        {"23505", PG_DUPLICATE_KEY},   /* unique_violation */
-        {"42P01", PG_NO_SUCH_TABLE},   /* undefined_table */
-        {"22021", PG_BAD_TEXT},        /* character_not_in_repertoire */
+        /* query_canceled. lock_timeout starts again when a waiter moves up in a row's queue, so
+         * statement_timeout can end the wait first. */
+        {"57014", PG_GAVE_UP_WAITING},
+        {"23505", PG_DUPLICATE_KEY}, /* unique_violation */
+        {"42P01", PG_NO_SUCH_TABLE}, /* undefined_table */
+        {"22021", PG_BAD_TEXT},      /* character_not_in_repertoire */
     };
     for (size_t i = 0; i < COUNT(KNOWN); i++) {
         if (strcmp(sqlstate, KNOWN[i].sqlstate) == 0)

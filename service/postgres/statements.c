@@ -85,7 +85,7 @@ outcome transaction_begin(const service *service, operation *op, const char *kmc
     }
 
     transaction->wait_ms = max(operation_time_left_ms(op), least_wait_ms);
-    int64_t statement_ms = transaction->wait_ms + connections->timeout_ms + TIMEOUT_MARGIN_MS;
+    int64_t statement_ms = max(transaction->wait_ms, connections->timeout_ms) + TIMEOUT_MARGIN_MS;
     char begin[MESSAGE_SIZE] = "";
     text_append(begin, sizeof begin,
                 "BEGIN; SET LOCAL lock_timeout = %s; SET LOCAL statement_timeout = %s;"
