@@ -3,7 +3,7 @@ info:
   title: reimbursed
   version: '1'
   description: |
-    Expense claims against budgets in Redis. `kmcode` is an account and `jine` an amount.
+    Expense claims against budgets in Redis or PostgreSQL. `kmcode` is an account and `jine` an amount.
 
     A body is JSON of at most 64 KiB, whatever its `Content-Type`. Every GET also answers HEAD.
     Any other path gets the response `NotFound`, and any other method `WrongMethod`.
@@ -181,7 +181,7 @@ paths:
   /readyz:
     get:
       operationId: getReadiness
-      summary: Ask whether Redis would pay a claim
+      summary: Ask whether the node would pay a claim
       responses: *probe-responses
 
   /metrics:
@@ -359,7 +359,7 @@ components:
             allOf: [{$ref: '#/components/schemas/Problem'}]
             properties: {status: {const: 500}, code: {const: bad_balance}}
     Unavailable:
-      description: Redis cannot serve, or the node is full or stopping. Nothing was changed.
+      description: A server cannot serve, or the node is full or stopping. Nothing was changed.
       headers:
         X-Request-Id: {$ref: '#/components/headers/RequestIdIfMemory'}
         Retry-After: {$ref: '#/components/headers/RetryAfter'}
@@ -467,7 +467,7 @@ components:
     Variant:
       type: object
       additionalProperties: false
-      required: [name, summary, available, why_not, default, route, lock, built, servers, renewed, debit, batched, idempotent]
+      required: [name, summary, available, why_not, default, route, lock, built, servers, renewed, debit, stores, batched, idempotent]
       properties:
         name: {type: string}
         summary: {type: string}
@@ -480,6 +480,10 @@ components:
         servers: {type: [string, 'null'], description: The flag that names servers of its own.}
         renewed: {type: boolean, description: Its lease is renewed while it is held.}
         debit: {type: string}
+        stores:
+          type: array
+          items: {type: string, enum: [redis, postgres]}
+          description: The values of `--store` with which this build can serve it.
         batched: {type: boolean, description: One write pays several claims.}
         idempotent: {type: boolean, description: It takes an Idempotency-Key.}
     Problem:
