@@ -1,5 +1,6 @@
 #include "tests/support.h"
 
+#include "lab/backends/postgres_server.h"
 #include "lock/redis/backend.h"
 
 #include <curl/curl.h>
@@ -78,6 +79,11 @@ void assert_contains(const char *text, const char *part)
 {
     if (strstr(text, part) == NULL)
         fail_msg("\"%s\" is not in \"%s\"", part, text);
+}
+
+bool can_test_postgres(void)
+{
+    return kind_find("postgres") != NULL && postgres_server_is_installed();
 }
 
 static void skipped(void **state)

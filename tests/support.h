@@ -48,5 +48,8 @@ const char *ask_redis(string_list command);
 
 void assert_contains(const char *text, const char *part);
 
+/* Whether this build has libpq, and this machine the server. */
+bool can_test_postgres(void);
+
 /* What `main` returns when the machine lacks something: one skipped test, named by the reason. */
 int skip_tests(const char *reason);

@@ -1,10 +1,12 @@
 /* Two nodes and retrying clients, under one fault after another, and then an audit.
  *
- *     clients -> proxy -> node -> proxy -> Redis
+ *     clients -> proxy -> node -> proxy -> the store
  *
+ * The store is Redis, or PostgreSQL with a Redis beside it for the locks.
  * The proxies aim most faults at a write, and each fault lasts until the clients have felt it.
  * CHAOS_SEED=N chooses another order, other victims and other amounts.
  * CHAOS_PAYMENTS=N runs only a long test, which goes on until it has audited N payments. */
+#include "lab/backends/postgres_server.h"
 #include "tests/chaos/audit.h"
 #include "tests/chaos/certificates.h"
 #include "tests/chaos/proxy.h"
@@ -21,12 +23,12 @@ typedef struct {
     char front_url[URL_SIZE];
 } node;
 
-static process redis;
+static process redis, postgres;
 static node nodes[2];
 static const char *const FRONT_URLS[] = {nodes[0].front_url, nodes[1].front_url, NULL};
 static clients *load_clients;
 static unsigned seed = 1;
-static bool over_tls;
+static bool over_tls, in_postgres;
 static int payments_per_fault;
 static int64_t payments_wanted;
 
@@ -41,10 +43,16 @@ static void strike(proxy *proxy, proxy_action action, const char *containing)
     assert_eventually(proxy_has_struck(proxy));
 }
 
+static bool pays_with_commit(void)
+{
+    return strcmp(load_clients->options.variant, "row-lock") == 0;
+}
+
 /* Only a write names its node, which it does for the ledger. */
 static void strike_write(node *victim, proxy_action action)
 {
-    strike(victim->back, action, victim->process.url + strlen("http://"));
+    strike(victim->back, action,
+           pays_with_commit() ? "COMMIT" : victim->process.url + strlen("http://"));
 }
 
 static bool has_heard_since(heard answer, int count_before)
@@ -53,7 +61,7 @@ static bool has_heard_since(heard answer, int count_before)
 }
 
 /* Repeated, since the write may have paid nothing, or its client may have stopped listening. */
-static void drop_redis_reply(node *victim)
+static void drop_store_reply(node *victim)
 {
     int unknown = load_clients->heard[HEARD_UNKNOWN],
         replayed = load_clients->heard[HEARD_REPLAYED];
@@ -70,7 +78,7 @@ static void drop_node_reply(node *victim)
     assert_eventually(has_heard_since(HEARD_NOTHING, before));
 }
 
-static void cut_off_from_redis_in_mid_write(node *victim)
+static void cut_off_from_store_in_mid_write(node *victim)
 {
     strike_write(victim, PROXY_SWALLOW_REQUEST);
     proxy_cut(victim->back);
@@ -122,15 +130,21 @@ static void put_between_read_and_write(node *victim)
     proxy_resume(victim->back);
 }
 
-static void kill_redis_after_a_write(node *victim)
+static void kill_store_after_a_write(node *victim)
 {
     strike_write(victim, PROXY_SWALLOW_REPLY);
     int unavailable = load_clients->heard[HEARD_UNAVAILABLE],
         unknown = load_clients->heard[HEARD_UNKNOWN];
-    process_kill(&redis);
+    if (in_postgres)
+        postgres_server_crash(&postgres);
+    else
+        process_kill(&redis);
     assert_eventually(has_heard_since(HEARD_UNAVAILABLE, unavailable) ||
                       has_heard_since(HEARD_UNKNOWN, unknown));
-    process_restart(&redis);
+    if (in_postgres)
+        postgres_server_restart(&postgres);
+    else
+        process_restart(&redis);
 }
 
 static void await_payments(int count)
@@ -146,14 +160,14 @@ typedef void fault(node *victim);
 static void inflict_all_faults(void)
 {
     fault *left[] = {
-        drop_redis_reply,
+        drop_store_reply,
         drop_node_reply,
-        cut_off_from_redis_in_mid_write,
+        cut_off_from_store_in_mid_write,
         kill_node_after_its_write,
         kill_node_and_deliver_its_write_late,
         freeze_node_across_a_put,
         put_between_read_and_write,
-        kill_redis_after_a_write,
+        kill_store_after_a_write,
     };
     unsigned dice = seed;
     for (size_t count = COUNT(left); count > 0; count--) {
@@ -204,6 +218,13 @@ static void every_idempotent_variant_keeps_exact_books(void **state)
     assert_true(run_idempotent_variants() > 0);
 }
 
+static void every_idempotent_variant_keeps_exact_books_in_postgres(void **state)
+{
+    if (!in_postgres)
+        skip();
+    every_idempotent_variant_keeps_exact_books(state);
+}
+
 static void the_books_are_exact_over_tls(void **state)
 {
     (void)state;
@@ -221,6 +242,22 @@ static void the_same_faults_and_audit_catch_none(void **state)
     assert_true(found.unbalanced != 0);
 }
 
+static void start_node(node *node)
+{
+    int store_port = in_postgres ? postgres.port : redis.port;
+    node->back = over_tls ? proxy_open_tls(store_port) : proxy_open(store_port);
+    const char *address = FORMAT("127.0.0.1:%d", proxy_port(node->back));
+    const char *redis_url =
+        over_tls ? JOINED(PATH_MAX, "rediss://", address, "?ca=", CERTIFICATE("authority.pem"))
+                 : address;
+    process_start_node(&node->process, in_postgres ? redis.url : redis_url,
+                       ARGV("--lease-ms", "300", "--wait-ms", "100", "--log", "off",
+                            in_postgres ? "--store=postgres" : NULL, "--postgres-timeout-ms=300",
+                            FORMAT("--postgres=postgresql://postgres@%s", address)));
+    node->front = proxy_open(node->process.port);
+    http_format(node->front_url, "http://127.0.0.1:%d", proxy_port(node->front));
+}
+
 static int start_servers(void **state)
 {
     (void)state;
@@ -228,23 +265,22 @@ static int start_servers(void **state)
      * run has no time for. */
     const char *sync = payments_wanted > 0 ? "no" : "always";
     process_start_redis(&redis, ARGV("--appendonly", "yes", "--appendfsync", sync));
-    for (node *each = nodes; each < nodes + COUNT(nodes); each++) {
-        each->back = over_tls ? proxy_open_tls(redis.port) : proxy_open(redis.port);
-        const char *address = FORMAT("127.0.0.1:%d", proxy_port(each->back));
-        process_start_node(
-            &each->process,
-            over_tls ? JOINED(PATH_MAX, "rediss://", address, "?ca=", CERTIFICATE("authority.pem"))
-                     : address,
-            ARGV("--lease-ms", "300", "--wait-ms", "100", "--log", "off"));
-        each->front = proxy_open(each->process.port);
-        http_format(each->front_url, "http://127.0.0.1:%d", proxy_port(each->front));
-    }
+    if (in_postgres)
+        postgres_server_start(&postgres);
+    for (node *each = nodes; each < nodes + COUNT(nodes); each++)
+        start_node(each);
     return 0;
 }
 
 static int start_servers_with_tls(void **state)
 {
     over_tls = true;
+    return start_servers(state);
+}
+
+static int start_servers_with_postgres(void **state)
+{
+    in_postgres = can_test_postgres();
     return start_servers(state);
 }
 
@@ -259,7 +295,9 @@ static int stop_servers(void **state)
         proxy_close(each->back);
     }
     process_close(&redis);
-    over_tls = false;
+    if (in_postgres)
+        postgres_server_close(&postgres);
+    over_tls = in_postgres = false;
     return 0;
 }
 
@@ -295,6 +333,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(every_idempotent_variant_keeps_exact_books, start_servers,
                                         stop_servers),
+        cmocka_unit_test_setup_teardown(every_idempotent_variant_keeps_exact_books_in_postgres,
+                                        start_servers_with_postgres, stop_servers),
         cmocka_unit_test_setup_teardown(the_books_are_exact_over_tls, start_servers_with_tls,
                                         stop_servers),
         cmocka_unit_test_setup_teardown(the_same_faults_and_audit_catch_none, start_servers,
