@@ -12,7 +12,7 @@ teardown() { close_harness; }
 
 open_harness() {
     SCRATCH=$(mktemp -d)
-    NODE_PIDS=() NODE_LOGS=() OTHER_PIDS=() POSTGRES_PID=''
+    NODE_PIDS=() NODE_LOGS=() OTHER_PIDS=() STORE_FLAGS=() POSTGRES_PID=''
     unset "${!REIMBURSED_@}" "${!PG@}"
     export no_proxy='*'
 }
@@ -161,8 +161,17 @@ start_postgres() {
     eventually grep -q 'ready to accept connections' "$SCRATCH/postgres.log"
 }
 
+# signal_postgres SIGNAL: to the server and each of its sessions.
+signal_postgres() {
+    local children
+    kill "-$1" "$POSTGRES_PID"
+    read -ra children <"/proc/$POSTGRES_PID/task/$POSTGRES_PID/children" || true
+    kill "-$1" "${children[@]}" 2>/dev/null || true
+}
+
 # As a crash would, but it leaves no child and no shared memory.
 stop_postgres() {
+    signal_postgres CONT
     kill -QUIT "$POSTGRES_PID"
     await_process "$POSTGRES_PID" || true
     POSTGRES_PID=''
@@ -177,7 +186,8 @@ sql_says() { same "$(sql "$2")" "$1"; }
 # start_node [FLAG...]: sets NODE, where requests go, and NODE_PID and NODE_LOG.
 start_node() {
     NODE_LOG=$SCRATCH/node-${#NODE_LOGS[@]}.log
-    in_background "$NODE_LOG" "$BIN/reimbursed" --listen 127.0.0.1:0 --redis "$REDIS_URL" "$@"
+    in_background "$NODE_LOG" "$BIN/reimbursed" --listen 127.0.0.1:0 --redis "$REDIS_URL" \
+        "${STORE_FLAGS[@]}" "$@"
     NODE_PID=$PID
     unset "OTHER_PIDS[$PID]"
     NODE_PIDS[PID]=$PID
@@ -188,6 +198,14 @@ start_node() {
 }
 
 node_has_spoken() { [[ -s $NODE_LOG ]]; }
+
+# will_not_start PART_OF_THE_MESSAGE [FLAG...]: leaves the message in $SAID.
+will_not_start() {
+    local exit_status=0
+    SAID=$(timeout "$TIMEOUT_SECONDS" "$BIN/reimbursed" --listen 127.0.0.1:0 --redis "$REDIS_URL" \
+        "${@:2}" 2>&1) || exit_status=$?
+    contains "$SAID" "$1" && same "$exit_status" 2
+}
 
 stop_node() {
     local pid=${1:-$NODE_PID}

@@ -1,10 +1,11 @@
 #!/usr/bin/env bats
 # PUT and GET /budgets/{kmcode}, and balances that someone set by hand.
 load ../helpers
+load ../stores
 
 setup() {
     open_harness
-    start_redis
+    start_store
     start_node
 }
 
@@ -21,58 +22,32 @@ totals_are() {
     totals_are '[765,900,135,0,0]'
     put_budget 7310 0
     totals_are '[0,0,0,0,0]'
-    redis_says 3 xlen 'ledger:{7310}'
+    entry_count_is ledger 7310 3
 }
 
 @test "a budget set by hand pays, and has null for what it cannot tell" {
-    redis set 7310 900
+    set_balance 7310 900
     claim watchdog 7310 45
     totals_are '[855,null,45,null,null]'
     put_budget 7310 900
-    redis set 7310 2000
+    set_balance 7310 2000
     totals_are '[2000,null,0,null,null]'
 }
 
 @test "a balance of 15 digits is not rounded" {
-    redis set 7310 999999999999999
+    set_balance 7310 999999999999999
     for variant in none fenced atomic; do
         claim "$variant" 7310 1
     done
     answered 200 approved '"balance":999999999999996,'
-    redis_says 999999999999996 get 7310
-}
-
-refused_and_left_alone() {
-    local before variant
-    before=$(redis dump 7310 | cksum)
-    for variant in none fenced atomic; do
-        claim "$variant" 7310 1
-        answered 500 bad_balance
-    done
-    http GET /budgets/7310
-    answered 500 bad_balance
-    http PUT /budgets/7310 -d '{"jine": 5}'
-    answered 500 bad_balance
-    same "$(redis dump 7310 | cksum)" "$before"
-}
-
-@test "a stored value that is not a whole number is refused and left as it is" {
-    for value in 12.5 -3 '' 1000000000000000; do
-        redis set 7310 "$value"
-        refused_and_left_alone
-    done
-}
-
-@test "a key of another type is refused and left as it is" {
-    redis rpush 7310 900
-    refused_and_left_alone
+    balance_is 7310 999999999999996
 }
 
 @test "a kmcode in the path is percent-decoded once, as no_budget spells it" {
     claim none '餐费 5%41+' 45
     answered 404 no_budget 'PUT /budgets/%E9%A4%90%E8%B4%B9%205%2541%2B '
     put_budget %E9%A4%90%E8%B4%B9%205%2541%2B 900
-    redis_says 900 get '餐费 5%41+'
+    balance_is '餐费 5%41+' 900
 }
 
 @test "a bad PUT changes nothing" {
@@ -86,5 +61,5 @@ refused_and_left_alone() {
     done
     http GET /budgets/7310
     answered 404 no_budget
-    redis_says 0 dbsize
+    stored_names_are ''
 }

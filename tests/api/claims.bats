@@ -2,14 +2,15 @@
 # Which variant serves a claim, and how each outcome is reported.
 # shellcheck disable=SC2153 # The helpers set STATUS.
 load ../helpers
+load ../stores
 
 CLAIM='{"kmcode":"7310","jine":45}'
 
 setup() {
     open_harness
-    start_redis
+    start_store
     start_node
-    redis set 7310 900 >/dev/null
+    set_balance 7310 900
 }
 
 # served_by VARIANT PATH [BODY]
@@ -46,8 +47,8 @@ refused() {
     refused 'needs a short value' '/reimbursement?variant'
     refused varient '/reimbursement?varient=lua'
     refused 'must be a name' /reimbursement '{"kmcode":"7310","jine":45,"variant":6}'
-    redis_says 7310 keys '*'
-    redis_says 900 get 7310
+    stored_names_are 7310
+    balance_is 7310 900
 }
 
 @test "every variant pays to the last unit, then refuses, and leaves no lock" {
@@ -60,7 +61,7 @@ refused() {
         claim "$variant" "$variant" 1
         answered 422 insufficient "\"message\":\"${variant}的剩余费用不足1\""
     done
-    redis_says 0 get atomic
+    balance_is atomic 0
     redis_says '' keys 'lock:*'
 }
 
@@ -120,5 +121,5 @@ four_sentences() {
     answered 404 not_found --lab
     post "$CLAIM" -H 'Lab-Work-Ms: 5'
     answered 400 invalid --lab
-    redis_says 900 get 7310
+    balance_is 7310 900
 }

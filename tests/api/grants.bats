@@ -2,10 +2,11 @@
 # A PUT with an Idempotency-Key, and the record of grants.
 # shellcheck disable=SC2153 # The helpers set BODY and STATUS.
 load ../helpers
+load ../stores
 
 setup() {
     open_harness
-    start_redis
+    start_store
     start_node
 }
 
@@ -23,11 +24,11 @@ put() { http PUT /budgets/7310 --data "{\"jine\": $2}" --header "Idempotency-Key
     answered 422 key_reused 'jine 900'
     put '"open' 900
     answered 400 invalid quote
-    redis_says 855 get 7310
-    redis_says 1 xlen 'grants:{7310}'
-    between "$(redis ttl 'grant:{7310}:q1')" 86000 86400
+    balance_is 7310 855
+    entry_count_is grants 7310 1
+    between "$(key_seconds_left grant 7310 q1)" 86000 86400
     put q2 900
-    redis_says 900 get 7310
+    balance_is 7310 900
 }
 
 @test "grants are listed in pages, and divide the ledger into periods" {
@@ -47,5 +48,5 @@ put() { http PUT /budgets/7310 --data "{\"jine\": $2}" --header "Idempotency-Key
     json_is '[.next, .grants[].jine]' '[null,70]'
     http GET "/budgets/7310/ledger?after=$(jq -r '.grants[0].ledger_cursor' <<<"$BODY")"
     json_is '[.payments[].jine]' '[7]'
-    redis_says 2 xlen 'ledger:{7310}'
+    entry_count_is ledger 7310 2
 }

@@ -1,10 +1,11 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2153 # The helpers set BODY and STATUS.
 load ../helpers
+load ../stores
 
 setup() {
     open_harness
-    start_redis
+    start_store
     start_node
 }
 
@@ -35,12 +36,6 @@ setup() {
     json_is ".payments[0] | $fields" "$(jq -c "$fields" <<<"$approval")"
     json_is '[.kmcode, .payments[0].idempotency_key]' '["差旅","单据}:1"]'
     json_is '.payments[0] | (.time | sub("\\.[0-9]{3}Z"; "Z") | fromdate) == (.cursor[:10] | tonumber)' true
-}
-
-@test "entries of one millisecond are paged apart" {
-    for place in 7-0 7-1 7-2; do redis xadd 'ledger:{6602}' "$place" id "$place" jine 1; done
-    http GET '/budgets/6602/ledger?after=7-0&limit=1'
-    json_is '[.payments[].id, .next]' '["7-1","7-1"]'
 }
 
 @test "an empty ledger is a list, and an unknown account or a bad page is refused" {

@@ -8,15 +8,6 @@ setup() {
     redis set 7310 900 >/dev/null
 }
 
-# will_not_start PART_OF_THE_MESSAGE [FLAG...]
-will_not_start() {
-    local said exit_status=0
-    said=$(timeout "$TIMEOUT_SECONDS" "$BIN/reimbursed" --listen 127.0.0.1:0 --redis "$REDIS_URL" \
-        "${@:2}" 2>&1) || exit_status=$?
-    contains "$said" "$1"
-    same "$exit_status" 2
-}
-
 @test "--help names the flags and every variant, and --version the version" {
     start_node
     help=$("$BIN/reimbursed" --help)

@@ -1,10 +1,11 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2030,SC2031,SC2153 # The helpers set BODY, STATUS and NODE anew in each test.
 load ../helpers
+load ../stores
 
 setup() {
     open_harness
-    start_redis
+    start_store
     start_node --lab
     put_budget 6602 100
 }
@@ -39,7 +40,8 @@ park_keyed() {
         was_replayed "$first"
         keyed "$variant" fenced 6602 100 --header 'Accept: text/plain'
         was_replayed 报销成功
-        redis_says 100 hget 'budget:{6602}' paid
+        http GET /budgets/6602
+        json_is .paid 100
     done
 }
 
@@ -58,8 +60,8 @@ park_keyed() {
     first=$BODY
     finish_claim c
     same "$BODY" "$first"
-    redis_says 400 get 6602
-    redis_says 2 xlen 'ledger:{6602}'
+    balance_is 6602 400
+    entry_count_is ledger 6602 2
 }
 
 @test "a key is for one account and one amount, for 24 hours, and outlives a PUT" {
@@ -72,11 +74,11 @@ park_keyed() {
     done
     keyed k atomic 6603 30
     answered 200 approved
-    between "$(redis ttl 'claim:{6602}:k')" 86000 86400
+    between "$(key_seconds_left claim 6602 k)" 86000 86400
     put_budget 6602 100
     keyed k fenced 6602 60
     was_replayed "$first"
-    redis_says 100 get 6602
+    balance_is 6602 100
 }
 
 @test "a refusal is not stored" {
@@ -97,7 +99,7 @@ park_keyed() {
         keyed "$key" atomic 6602 1
         answered 200 approved
         same "$(header Idempotent-Replayed)" ''
-        redis_says 1 exists "claim:{6602}:$key"
+        between "$(key_seconds_left claim 6602 "$key")" 86000 86400
     done
     keyed 'say "a\b"' atomic 6602 1
     local first=$BODY
@@ -107,7 +109,7 @@ park_keyed() {
 
 @test "a key that cannot be honoured is refused, and nothing is paid" {
     local writes
-    writes=$(redis_write_count)
+    writes=$(store_write_count)
     keyed "$(printf 'k%.0s' {1..256})" atomic 6602 1
     answered 400 invalid '255 characters'
     keyed '""' atomic 6602 1
@@ -123,23 +125,23 @@ park_keyed() {
     keyed a atomic 6602 1 --header 'idempotency-key: b'
     answered 400 invalid twice
     keyed k watchdog 6602 1
-    answered 400 invalid 'These can: fenced,' atomic
-    same "$(redis_write_count)" "$writes"
+    answered 400 invalid 'These can: ' fenced, atomic
+    same "$(store_write_count)" "$writes"
 }
 
 @test "scripts/claim goes on past a dead node and an unknown outcome, and is paid once" {
     local dead=$NODE dead_pid=$NODE_PID
-    start_node --redis-timeout-ms 200
+    start_node "--$STORE-timeout-ms" 200
     kill_process "$dead_pid"
-    http GET /readyz
-    kill -STOP "$REDIS_PID"
+    claim atomic 6602 500 # So that the node has a connection, and the statement is prepared.
+    signal_store STOP
     in_background "$SCRATCH/client" "$ROOT/scripts/claim" "$(claim_body atomic 6602 10)" \
         "$dead/reimbursement" "$NODE/reimbursement"
     eventually grep -q '"code":"unknown"' "$NODE_LOG"
-    kill -CONT "$REDIS_PID"
+    signal_store CONT
     await_process "$PID"
     contains "$(<"$SCRATCH/client")" '"balance":90'
-    redis_says 1 xlen 'ledger:{6602}'
+    entry_count_is ledger 6602 1
 
     run "$ROOT/scripts/claim" "$(claim_body atomic 6602 500)" "$NODE/reimbursement"
     same "$status" 1
