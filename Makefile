@@ -34,9 +34,10 @@ POSTGRES ?= $(if $(shell pkg-config --exists libpq 2>/dev/null && echo found),ye
 ifeq ($(POSTGRES),yes)
 PACKAGES      += libpq
 POSTGRES_LIBS  = $(call libs,libpq)
+LEFT_OUT      += lab/backends/database_absent.c
 else
 LEFT_OUT      += $(wildcard clients/postgres/*.c lock/postgres/*.c lock/kinds/*postgres*.c \
-                            service/postgres/*.c service/postgres/sql/*.sql)
+                            service/postgres/*.c service/postgres/sql/*.sql lab/*/*.sql) lab/backends/database.c
 endif
 
 KINDS        := $(filter-out $(LEFT_OUT),$(sort $(wildcard lock/kinds/*.c)))
@@ -55,7 +56,7 @@ SERVICE      := $(call objects,$(wildcard service/*.c service/*/*.c service/redi
 API          := $(call objects,$(filter-out api/main.c,$(wildcard api/*.c api/lab/*.c))) $(PROGRAM_COMMON) \
                 $(BUILD)/objects/OPENAPI_FILES.o
 API_LIBS      = $(call libs,libmicrohttpd libcjson) -lunistring $(LOCK_LIBS)
-LAB          := $(call objects,$(filter-out lab/main.c,$(wildcard lab/*.c lab/*/*.c lab/*/*.lua))) \
+LAB          := $(call objects,$(filter-out lab/main.c,$(wildcard lab/*.c lab/*/*.c lab/*/*.lua lab/*/*.sql))) \
                 $(patsubst %,$(BUILD)/objects/%_FILES.o,MESSAGE SCENARIO SOURCE WEB)
 LAB_LIBS      = $(call libs,libcurl libmicrohttpd libcjson hiredis openssl uuid) -lunistring $(ZOOKEEPER_LIBS) \
                 $(POSTGRES_LIBS)
@@ -168,7 +169,7 @@ $(BUILD)/objects/%_FILES.o: $(BUILD)/generated/%_FILES.c
 $(BUILD)/generated/SCENARIO_FILES.c: $(sort $(wildcard lab/scenarios/*.txt lab/scenarios/extra/*.txt))
 $(BUILD)/generated/SOURCE_FILES.c: $(sort $(wildcard lock/kinds/*.c)) service/reimburse.c service/batch.c \
                                    $(wildcard lock/*/*.lua service/redis/lua/*.lua service/redis/lua/*/*.lua service/*/debit_*.c \
-                                              service/postgres/sql/*.sql)
+                                              service/postgres/sql/*.sql service/postgres/sql/*/*.sql)
 $(BUILD)/generated/MESSAGE_FILES.c: $(sort $(wildcard lab/messages/*.json))
 $(BUILD)/generated/OPENAPI_FILES.c: api/openapi.yaml
 $(BUILD)/generated/WEB_FILES.c: $(wildcard lab/page/web/*)
@@ -177,8 +178,8 @@ $(BUILD)/generated/%_FILES.c: scripts/embed
 	scripts/embed files $*_FILES $(filter-out scripts/embed,$^) > $@
 
 # The registry is whatever lock/kinds/ defines, so a new lock needs no list edited.
-# The list also changes when ZooKeeper comes or goes, which the lab must follow.
-$(call objects,lock/registry.c $(wildcard lab/backends/znodes*.c)): $(BUILD)/generated/kinds.inc
+# The list also changes when ZooKeeper or libpq comes or goes, which the lab must follow.
+$(call objects,lock/registry.c $(wildcard lab/backends/znodes*.c lab/backends/database*.c)): $(BUILD)/generated/kinds.inc
 $(BUILD)/generated/kinds.inc: FORCE
 	@mkdir -p $(@D)
 	@sed -n 's/^const dlock_kind \([a-z0-9_]*\) .*/KIND(\1)/p' $(KINDS) > $@.new

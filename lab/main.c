@@ -16,21 +16,22 @@ enum { INTERRUPTED = 130 };
 
 static const command COMMANDS[] = {
     {"demo", NULL, "Load every variant under four conditions, and show who overspends.",
-     " variant all condition nodes clients details html json ", demo_command, INTERRUPTED},
+     " variant all store condition nodes clients details html json ", demo_command, INTERRUPTED},
     {"check", NULL, "Break the lock of your own program, in any language.",
-     " condition requests save html json " PROGRAM_FLAGS, check_command, INTERRUPTED},
+     " condition store requests save html json " PROGRAM_FLAGS, check_command, INTERRUPTED},
     {"up", NULL, "Run a private Redis and two nodes, with 6602 = 5000, until Ctrl-C.",
-     " port host ", up_command, 0},
+     " store port host ", up_command, 0},
     {"load", NULL, "Audit any service that has the article's API.",
      " url redis clients check json ", load_command, INTERRUPTED},
     {"scenario", "NAME|FILE", "Play one schedule on real processes, and show its timeline.",
-     " variant min-replicas print html json " PROGRAM_FLAGS, scenario_command, INTERRUPTED},
-    {"matrix", NULL, "Play every scenario against every variant.", " variant scenario html json ",
-     matrix_command, INTERRUPTED},
+     " variant store min-replicas print html json " PROGRAM_FLAGS, scenario_command, INTERRUPTED},
+    {"matrix", NULL, "Play every scenario against every variant.",
+     " variant scenario store html json ", matrix_command, INTERRUPTED},
     {"explore", NULL, "Search for the shortest schedule that fails.",
-     " variant requests expiries kills one-node every-order save check html json " PROGRAM_FLAGS,
+     " variant store requests expiries kills one-node every-order save check html "
+     "json " PROGRAM_FLAGS,
      explore_command, INTERRUPTED},
-    {"ui", NULL, "Serve the workshop page, until Ctrl-C.", " listen ", ui_command, 0},
+    {"ui", NULL, "Serve the workshop page, until Ctrl-C.", " store listen ", ui_command, 0},
 };
 
 static void print_usage(FILE *out)

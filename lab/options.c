@@ -41,6 +41,8 @@ static const flag FLAGS[] = {
      .parse = parse_list},
     {"scenario", "A,B", FLAG_CUSTOM, AT(scenarios), "which scenarios, by name or path",
      .parse = parse_list},
+    {"store", "NAME", FLAG_TEXT, AT(store), "where the budget is: redis or postgres",
+     .default_value = "redis"},
     {"url", "URL", FLAG_CUSTOM, AT(urls), "the endpoint, on this machine; repeat for each node",
      .parse = parse_list},
     {"redis", "URL", FLAG_TEXT, AT(redis),

@@ -13,7 +13,7 @@ typedef struct {
 typedef struct {
     const char *argument;
     list variants, conditions, scenarios, urls;
-    const char *redis, *host, *save, *html, *listen;
+    const char *store, *redis, *host, *save, *html, *listen;
     const char *admin_token; /* From the environment. NULL if none is set. */
     int64_t nodes, clients, port, requests, expiries, min_replicas;
     bool all, json, details, check, print;

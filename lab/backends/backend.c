@@ -5,11 +5,13 @@
 const lab_backend LAB_BACKEND_REDIS = {.name = "redis"};
 extern const lab_backend LAB_BACKEND_REDLOCK;
 extern const lab_backend LAB_BACKEND_ZOOKEEPER;
+extern const lab_backend LAB_BACKEND_POSTGRES;
 
 static const lab_backend *const BACKENDS[] = {
     &LAB_BACKEND_REDIS,
     &LAB_BACKEND_REDLOCK,
     &LAB_BACKEND_ZOOKEEPER,
+    &LAB_BACKEND_POSTGRES,
 };
 
 const lab_backend *lab_backend_find(const char *name)

@@ -1,4 +1,4 @@
-/* What the lab knows about the servers that a lock lives in. The budget is always in one Redis,
+/* What the lab knows about the servers that a lock lives in. The lab always starts one Redis,
  * and a back end describes the servers that a lock needs besides that one.
  *
  * To add a back end, define a lab_backend in a file of its own, and list it in backend.c. */
@@ -26,7 +26,10 @@ typedef struct {
     const char *name; /* As GET /variants gives it in `servers`. */
     const char *flag; /* The node's flag that takes the servers' URLs, joined by commas. */
     int server_count;
+    bool uses_database;     /* Its locks are in the experiment's database. */
     bool has_server_faults; /* A scenario may use the moves `down` and `restart`. */
+
+    const char *setup_sql; /* Optional. It is run once in that database. */
 
     /* Optional. Says what to install, or returns NULL if this machine can run the back end. */
     const char *(*check_installed)(void);

@@ -2,22 +2,26 @@
 #pragma once
 
 #include "lab/backends/backend.h"
+#include "lab/backends/store.h"
 #include "lab/processes/ask.h"
 #include "lab/processes/replication.h"
 
 /* Starts as all zeroes. */
 typedef struct {
-    process redis;           /* Has the budget. */
+    process redis; /* Has the locks, unless the back end does, and by default the budget. */
     replication replication; /* Optional. Open it before any node starts. */
     const lab_backend *backend;
     process lock_servers[BACKEND_MAX_SERVERS]; /* The back end's. */
+    const lab_store *store;
+    database *database; /* NULL unless the store or the back end uses one. */
+    int database_port;  /* Optional. */
 } servers;
 
-/* Starts the budget's Redis, and the back end's servers. */
-void servers_open(servers *servers, const lab_backend *backend);
+/* Starts a Redis, and what the back end and the store need. */
+void servers_open(servers *servers, const lab_backend *backend, const lab_store *store);
 void servers_close(servers *servers);
 
-/* The Redis that has the budget now. After a failover, that is the former replica. */
+/* The Redis that the nodes use now. After a failover, that is the former replica. */
 const process *servers_master(const servers *servers);
 
 /* Starts a node that uses these servers, and has --lab. */

@@ -11,7 +11,7 @@ static void fetch(http_call *call)
 {
     servers servers = {0};
     process node = {0};
-    servers_open(&servers, &LAB_BACKEND_REDIS);
+    servers_open(&servers, &LAB_BACKEND_REDIS, &LAB_STORE_REDIS);
     servers_start_node(&servers, &node, ARGV(NULL));
     node_ask(call, "GET", FORMAT("%s/variants", node.url), NULL);
     process_close(&node);
@@ -44,18 +44,33 @@ static variant_row read_row(const cJSON *json, char skip_reason[MESSAGE_SIZE])
     return row;
 }
 
-void catalog_open(catalog *catalog, const list *chosen)
+static bool is_served_by(const cJSON *row, const lab_store *store)
 {
+    const cJSON *name;
+    cJSON_ArrayForEach (name, cJSON_GetObjectItem(row, "stores")) {
+        if (strcmp(name->valuestring, store->name) == 0)
+            return true;
+    }
+    return false;
+}
+
+void catalog_open(catalog *catalog, const options *options)
+{
+    const list *chosen = &options->variants;
     memset(catalog, 0, sizeof *catalog);
+    catalog->store = lab_store_choose(options->store);
     fetch(&catalog->call);
     list known = {0};
     const cJSON *row;
     cJSON_ArrayForEach (row, cJSON_GetObjectItem(catalog->call.json, "variants")) {
         const char *name = known.items[known.count++] = json_text(row, "name");
-        if (!list_selects(chosen, name))
+        bool is_served = is_served_by(row, catalog->store);
+        if (!is_served && chosen->count > 0 && list_selects(chosen, name))
+            harness_fail("%s needs a budget in SQL: add --store postgres", name);
+        if (!is_served || !list_selects(chosen, name))
             continue;
         catalog->variants[catalog->count] = read_row(row, catalog->skip_reasons[catalog->count]);
-        catalog->count++;
+        catalog->variants[catalog->count++].store = catalog->store;
     }
     list_check(chosen, &known, "variant");
 }
@@ -65,15 +80,18 @@ void catalog_keep_basic(catalog *catalog)
     size_t kept = 0;
     for (const variant_row *row = catalog->variants; row < catalog->variants + catalog->count;
          row++) {
-        if (row->backend == &LAB_BACKEND_REDIS && !row->batched && row->skip_reason == NULL)
+        if (row->skip_reason != NULL || row->batched)
+            continue;
+        if (row->backend == &LAB_BACKEND_REDIS ||
+            (row->backend->uses_database && row->store->uses_database))
             catalog->variants[kept++] = *row;
     }
     catalog->count = kept;
 }
 
-const variant_row *catalog_open_one(catalog *catalog, const list *chosen)
+const variant_row *catalog_open_one(catalog *catalog, const options *options)
 {
-    catalog_open(catalog, chosen);
+    catalog_open(catalog, options);
     if (catalog->count != 1)
         harness_fail("name one variant, as in --variant %s", catalog->variants[0].name);
     return catalog->variants;
@@ -82,4 +100,9 @@ const variant_row *catalog_open_one(catalog *catalog, const list *chosen)
 void catalog_close(catalog *catalog)
 {
     http_close(&catalog->call);
+}
+
+bool variant_has_a_lock(const variant_row *variant)
+{
+    return strcmp(variant->lock, "none") != 0;
 }

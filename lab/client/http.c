@@ -116,11 +116,16 @@ void http_await(http_call *call)
     call->in_background = false;
 }
 
-bool http_has_answered(http_call *call)
+bool http_await_until(http_call *call, int64_t deadline_ms)
 {
-    if (call->in_background && event_wait(&call->answered, 0))
+    if (call->in_background && event_wait(&call->answered, deadline_ms))
         call->in_background = false;
     return !call->in_background;
+}
+
+bool http_has_answered(http_call *call)
+{
+    return http_await_until(call, 0);
 }
 
 void http_close(http_call *call)

@@ -43,6 +43,8 @@ bool http_ask(http_call *call, const char *method, const char *url, const char *
 /* Runs a prepared call on a thread of its own, until http_await. */
 void http_start(http_call *call);
 void http_await(http_call *call);
+/* False if there is no answer yet at the deadline. */
+bool http_await_until(http_call *call, int64_t deadline_ms);
 /* Does not wait. */
 bool http_has_answered(http_call *call);
 void http_close(http_call *call);

@@ -61,12 +61,13 @@ int demo_command(const options *options)
 {
     list_check(&options->conditions, &CONDITION_NAMES, "condition");
     demo demo = {0};
-    catalog_open(&demo.catalog, &options->variants);
+    catalog_open(&demo.catalog, options);
     if (!options->all && options->variants.count == 0)
         catalog_keep_basic(&demo.catalog);
     plan(&demo, options);
 
-    terminal_progress("[0/%zu] each run has real nodes, a real Redis and real signals", demo.count);
+    terminal_progress("[0/%zu] each run has real nodes, a real %s and real signals", demo.count,
+                      demo.catalog.store->title);
     jobs_run(demo.count, 1, perform, &demo);
     demo.with_faults = true;
     jobs_run(demo.count, FAULT_RUNS_AT_ONCE, perform, &demo);

@@ -46,7 +46,8 @@ static void print_result(const exploration *exploration, const char *saved_as)
     if (saved_as != NULL && variant->program != NULL)
         terminal_paragraph(COLOUR_PLAIN, "%s", MESSAGE("check_replay", "file", saved_as));
     else if (saved_as != NULL)
-        printf("Replay it: overspend scenario %s --variant %s\n", saved_as, variant->name);
+        printf("Replay it: overspend scenario %s --variant %s%s\n", saved_as, variant->name,
+               variant->store->flag);
 }
 
 int explore_command(const options *options)

@@ -80,8 +80,9 @@ static void print_table(const matrix *matrix)
             putchar('\n');
     }
     puts("\nOVER overspent    STUCK no claim can acquire again    · held\n"
-         "LOST the budget held, but the balance fell by less than was paid\n"
-         "See a cell's timeline: overspend scenario NAME --variant V");
+         "LOST the budget held, but the balance fell by less than was paid");
+    printf("See a cell's timeline: overspend scenario NAME --variant V%s\n",
+           matrix->catalog.store->flag);
     for (size_t i = 0; i < matrix->count; i++) {
         const history *cell = matrix->cells[i];
         if (cell->verdict == VERDICT_SKIPPED &&
@@ -106,12 +107,13 @@ static cJSON *to_json(const matrix *matrix)
 
 int matrix_command(const options *options)
 {
-    const list *names = options->scenarios.count > 0 ? &options->scenarios : library_matrix_names();
+    const list usual = library_matrix_names(lab_store_choose(options->store));
+    const list *names = options->scenarios.count > 0 ? &options->scenarios : &usual;
     matrix matrix = {.scenarios = harness_allocate(names->count, sizeof(scenario)),
                      .columns = names->count};
     for (size_t i = 0; i < names->count; i++)
         library_load(names->items[i], &matrix.scenarios[i]);
-    catalog_open(&matrix.catalog, &options->variants);
+    catalog_open(&matrix.catalog, options);
     matrix.count = matrix.columns * matrix.catalog.count;
     matrix.cells = harness_allocate(matrix.count, sizeof(history *));
 

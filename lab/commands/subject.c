@@ -8,10 +8,11 @@ const variant_row *subject_open(catalog *catalog, const options *options)
 {
     const program *program = program_from_options(options);
     if (program == NULL)
-        return catalog_open_one(catalog, &options->variants);
+        return catalog_open_one(catalog, options);
     if (options->variants.count > 0)
         harness_fail("give --variant or a program after --, not both");
     memset(catalog, 0, sizeof *catalog);
+    catalog->store = program->row.store;
     catalog->variants[catalog->count++] = program->row;
     return catalog->variants;
 }

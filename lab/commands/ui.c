@@ -22,7 +22,7 @@ int ui_command(const options *options)
     if (!address_is_loopback(address.host))
         random_uuid(token);
     static catalog catalog;
-    catalog_open(&catalog, &(list){0});
+    catalog_open(&catalog, options);
 
     signal(SIGPIPE, SIG_IGN);
     address.port = page_server_start(&catalog, &address, token);

@@ -23,6 +23,12 @@ static bool say_write_after_release(history *history, int write)
     if (release == NO_EVENT || release < query_grant(history, writer, write))
         return false;
     history->cause_at = release;
+    if (query_is_step(&history->events[write], "commit")) {
+        SAY(history, "released_before_commit", "request", NAME(writer), "release_step",
+            STEP(release), "commit_step", STEP(write));
+        ADVISE(history, "mend_commit_before_release");
+        return true;
+    }
     SAY(history, "write_after_release", "request", NAME(writer), "release_step", STEP(release));
     ADVISE(history, "mend_release_last");
     return true;

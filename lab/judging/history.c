@@ -68,6 +68,7 @@ void history_shorten_command(const history *history, const char *command, int re
     static const char MULTI[] = "MULTI; ";
     static const char EVAL[] = "EVAL ";
     const char *script = strstr(command, "; in EVAL ");
+    const char *returning = strstr(command, " RETURNING ");
     size_t length = strlen(command);
     if (strncmp(command, MULTI, strlen(MULTI)) == 0)
         length = strcspn(command += strlen(MULTI), ";");
@@ -75,6 +76,8 @@ void history_shorten_command(const history *history, const char *command, int re
         length = strlen(EVAL) + strcspn(command + strlen(EVAL), " ");
     else if (script != NULL) /* The script's main command comes first. */
         length = (size_t)(script - command);
+    else if (returning != NULL) /* The reply shows what it returns. */
+        length = (size_t)(returning - command);
 
     text[0] = '\0';
     for (const char *at = command; at < command + length;) {

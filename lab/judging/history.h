@@ -7,7 +7,7 @@
 #include "lab/messages/message.h"
 #include "lab/scenarios/scenario.h"
 
-enum { MAX_EVENTS = 512, SHORT_TEXT_SIZE = 160, PHASE_SIZE = 16, NO_EVENT = -1 };
+enum { MAX_EVENTS = 512, SHORT_TEXT_SIZE = 256, PHASE_SIZE = 16, NO_EVENT = -1 };
 
 typedef enum {
     EVENT_STEP,
@@ -44,10 +44,12 @@ typedef struct {
     bool refused;    /* The store refused this read or write, because it came too late. */
     bool conflicted; /* It was refused because the balance had changed since its read. */
     bool replayed;   /* It found its Idempotency-Key paid already. */
+    /* A statement that waits in the server has two events. The first has no reply yet. */
+    bool waits, ends_wait;
 
     bool approved; /* Of an answer. */
     verb fault;    /* Of a fault: the move that caused it. */
-    int by;        /* Of a deletion: the request that did it. */
+    int by;        /* Of a deletion: the request that did it. Of a wait: for whom. */
 
     /* The state after the event. */
     request_set holders;

@@ -42,6 +42,8 @@ static cJSON *event_to_json(const history *history, int index)
     cJSON_AddStringToObject(object, "text", event->text);
     cJSON_AddStringToObject(object, "reply", event->reply);
     cJSON_AddStringToObject(object, "command", event->command);
+    if (event->waits)
+        add_request(object, "waits_for", event->by);
     add_set(object, "holders", event->holders);
     add_set(object, "deluded", event->stale_holders);
     add_set(object, "frozen", event->frozen);

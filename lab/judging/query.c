@@ -19,7 +19,7 @@ int query_find(const history *history, event_test *wanted)
 
 bool query_is_step(const history_event *event, const char *phase)
 {
-    return event->kind == EVENT_STEP &&
+    return event->kind == EVENT_STEP && !event->waits &&
            (strcmp(event->phase, phase) == 0 || (event->also_read && strcmp(phase, "read") == 0));
 }
 

@@ -29,6 +29,18 @@ static bool is_kept_out(const history *history, int index)
            !(event->holders & REQUEST_BIT(event->request));
 }
 
+static bool waits_for_another(const history *history, int index)
+{
+    return history->events[index].waits && history->events[index].by != NO_REQUEST;
+}
+
+static bool takes_a_row_lock(const history *history, int index)
+{
+    const history_event *event = &history->events[index];
+    return query_is_step(event, "read") && !event->also_read &&
+           query_grant(history, event->request, index + 1) == index;
+}
+
 static bool is_renewal_of_a_holder(const history *history, int index)
 {
     const history_event *event = &history->events[index];
@@ -125,6 +137,11 @@ void say_why_it_held(history *history)
     if ((at = query_find(history, is_kept_out)) != NO_EVENT)
         SAY(history, "kept_out", "request", NAME_AT(history, at), "other",
             NAME(holder_at(history, at)), "kept_out_step", STEP(at));
+    if ((at = query_find(history, waits_for_another)) != NO_EVENT)
+        SAY(history, "waited_in_server", "request", NAME_AT(history, at), "other",
+            NAME(history->events[at].by), "wait_step", STEP(at));
+    if ((at = query_find(history, takes_a_row_lock)) != NO_EVENT)
+        SAY(history, "row_was_locked", "request", NAME_AT(history, at), "grant_step", STEP(at));
     if ((at = query_find(history, is_answer_without_a_server)) != NO_EVENT)
         SAY(history, "never_told_paid", "request", NAME_AT(history, at), "code",
             history->events[at].text, "end_step", STEP(at));

@@ -15,7 +15,9 @@ static void say_expiry(history *history, int index)
     const history_event *expiry = &history->events[index];
     request_set request = REQUEST_BIT(expiry->request);
     const char *name = "lease_ended";
-    if (expiry->frozen & request)
+    if (expiry->fault == MOVE_KILL)
+        name = "session_ended_with_node";
+    else if (expiry->frozen & request)
         name = "lease_ended_frozen";
     else if (!(expiry->ended & request) && expiry->fault == MOVE_OUTLAST &&
              was_stalled(history, expiry->request, index)) {

@@ -41,18 +41,23 @@ static void print_state(const history *history, const history_event *event)
                    PAID_WIDTH - 1, DECIMAL(event->paid));
 }
 
-/* How many bytes of `text` go on one line: whole words, unless the first is too long. */
+/* How many bytes of `text` go on one line: whole words, unless the first is too long. Such a
+ * word is split after an opening bracket, if it has one. */
 static int fitting_bytes(const char *text, int width)
 {
-    int last_space = 0;
+    int last_space = 0, after_bracket = 0;
     int bytes = 0;
     for (int columns = 0, length = 0; text[bytes] != '\0' && text[bytes] != '\n'; bytes += length) {
         if (text[bytes] == ' ' && strncmp(text + bytes - (bytes >= 3 ? 3 : 0), "→", 3) != 0)
             last_space = bytes;
+        if (bytes > 0 && text[bytes - 1] == '(')
+            after_bracket = bytes;
         length = (int)max(u8_strmblen((const uint8_t *)text + bytes), 1);
         columns += u8_width((const uint8_t *)text + bytes, (size_t)length, "UTF-8");
+        if (columns > width && last_space > 0)
+            return last_space;
         if (columns > width)
-            return last_space > 0 ? last_space : bytes;
+            return after_bracket > 0 ? after_bracket : bytes;
     }
     return bytes;
 }
@@ -99,7 +104,9 @@ static int print_event(const history *history, int index)
     int renewals = renewals_from(history, index);
     char text[MESSAGE_SIZE];
     colour colour = COLOUR_PLAIN;
-    if (event->kind == EVENT_STEP) {
+    if (event->ends_wait) {
+        EXPLAIN(text, "its wait ends → %s", event->reply);
+    } else if (event->kind == EVENT_STEP) {
         EXPLAIN(text, "%s → %s", event->text, event->reply);
     } else if (renewals > 0) {
         EXPLAIN(text, "renews ×%d → %s", renewals, event[renewals - 1].reply);

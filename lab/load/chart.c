@@ -12,22 +12,37 @@ static int64_t number_in(const redisReply *reply)
     return reply->str != NULL ? strtoll(reply->str, NULL, 10) : 0;
 }
 
-/* Reads from Redis directly, because a node may be frozen. */
-static void take_sample(chart *chart)
+static bool read_redis(chart *chart, account_state *account)
 {
     operation op = {0};
     string_list paid = ARGV("HGET", FORMAT("budget:{%s}", chart->kmcode), "paid");
     redis_call both = {.transaction = (string_list[]){paid, ARGV("GET", chart->kmcode), NULL}};
     redis_result result = redis_send(chart->redis, &op, &both);
     const redisReply *reply = result.reply;
+    bool answered = reply != NULL;
+    if (answered)
+        *account = (account_state){.total_paid = number_in(reply->element[0]),
+                                   .balance = number_in(reply->element[1])};
+    redis_result_free(&result);
+    return answered;
+}
+
+/* Reads from the store directly, because a node may be frozen. */
+static void take_sample(chart *chart)
+{
+    const servers *servers = chart->servers;
+    account_state account;
+    if (servers->store->read != NULL)
+        account = servers->store->read(servers->database, chart->kmcode, NULL);
+    else if (!read_redis(chart, &account))
+        return;
     size_t count = chart->count;
-    if (reply != NULL && count < MAX_SAMPLES) {
+    if (count < MAX_SAMPLES) {
         chart->samples[count].at_ms = clock_ms() - chart->began_ms;
-        chart->samples[count].paid = number_in(reply->element[0]);
-        chart->samples[count].balance = number_in(reply->element[1]);
+        chart->samples[count].paid = account.total_paid;
+        chart->samples[count].balance = account.balance;
         chart->count = count + 1;
     }
-    redis_result_free(&result);
 }
 
 static void *keep_sampling(void *argument)
@@ -38,9 +53,10 @@ static void *keep_sampling(void *argument)
     return NULL;
 }
 
-void chart_start(chart *chart, const process *redis, const char *kmcode)
+void chart_start(chart *chart, const servers *servers, const char *kmcode)
 {
-    chart->redis = ask_connect(redis);
+    chart->servers = servers;
+    chart->redis = ask_connect(&servers->redis);
     chart->kmcode = kmcode;
     chart->began_ms = clock_ms();
     take_sample(chart);

@@ -35,7 +35,7 @@ typedef struct {
 
 static void deploy(const run *run, deployment *deployment)
 {
-    servers_open(&deployment->servers, run->variant->backend);
+    servers_open(&deployment->servers, run->variant->backend, run->variant->store);
     const char *lease_ms =
         DECIMAL(run->condition == CONDITION_NORMAL ? LONG_LEASE_MS : SHORT_LEASE_MS);
     for (size_t i = 0; i < run->nodes; i++) {
@@ -123,7 +123,7 @@ void run_perform(run *run)
     }
     deployment *deployment = harness_allocate(1, sizeof *deployment);
     deploy(run, deployment);
-    chart_start(&run->chart, &deployment->servers.redis, deployment->kmcode);
+    chart_start(&run->chart, &deployment->servers, deployment->kmcode);
     if (run->condition != CONDITION_NORMAL)
         send_faulty_claim(deployment);
     generator *generator = generator_open(&deployment->url_list, deployment->kmcode, run->clients);

@@ -77,7 +77,7 @@ static cJSON *describe_actor(int request)
     cJSON_AddStringToObject(object, "name", (char[]){REQUEST_NAME(request), '\0'});
     cJSON_AddStringToObject(object, "state", STATES[actor->state]);
     cJSON_AddStringToObject(object, "code", actor->state == ACTOR_ANSWERED ? actor->code : "");
-    cJSON_AddBoolToObject(object, "can_step", live);
+    cJSON_AddBoolToObject(object, "can_step", live && !actor->waits_in_server);
     cJSON_AddBoolToObject(object, "can_expire", stage_can_expire(current, request));
     cJSON_AddBoolToObject(object, "can_kill", live);
     if (!live) {

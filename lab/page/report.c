@@ -25,7 +25,7 @@ cJSON *report_describe_catalog(const catalog *catalog)
 {
     cJSON *document = cJSON_CreateObject();
     cJSON *variants = cJSON_AddArrayToObject(document, "variants");
-    static const struct catalog NO_VARIANTS;
+    static const struct catalog NO_VARIANTS = {.store = &LAB_STORE_REDIS};
     catalog = catalog != NULL ? catalog : &NO_VARIANTS;
     for (const variant_row *row = catalog->variants; row < catalog->variants + catalog->count;
          row++) {
@@ -38,13 +38,15 @@ cJSON *report_describe_catalog(const catalog *catalog)
     for (size_t i = 0; i < CONDITION_NAMES.count; i++)
         cJSON_AddStringToObject(add_named(conditions, CONDITION_NAMES.items[i]), "meaning",
                                 CONDITION_MEANINGS[i]);
+    cJSON_AddStringToObject(document, "store", catalog->store->name);
+    const list in_matrix = library_matrix_names(catalog->store);
     cJSON *scenarios = cJSON_AddArrayToObject(document, "scenarios");
     for (size_t i = 0; i < library_names()->count; i++) {
         scenario scenario;
         library_load(library_names()->items[i], &scenario);
         cJSON *described = add_named(scenarios, scenario.name);
         cJSON_AddStringToObject(described, "about", scenario.about);
-        cJSON_AddBoolToObject(described, "in_matrix", i < library_matrix_names()->count);
+        cJSON_AddBoolToObject(described, "in_matrix", list_selects(&in_matrix, scenario.name));
     }
     return document;
 }

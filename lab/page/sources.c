@@ -24,11 +24,11 @@ const variant_row *api_runnable_variant(const catalog *catalog, const char *name
                : NULL;
 }
 
-static void add_file_that_defines(cJSON *paths, const char *type, const char *name)
+/* Adds the files whose path starts with `prefix`, and whose text has `part`. */
+static void add_files(cJSON *paths, const char *prefix, const char *part)
 {
     for (const embedded_file *each = SOURCE_FILES; each->path != NULL; each++) {
-        const char *definition = strstr(each->text, FORMAT("\nconst %s ", type));
-        if (definition != NULL && strstr(definition, FORMAT(".name = \"%s\"", name)) != NULL)
+        if (strncmp(each->path, prefix, strlen(prefix)) == 0 && strstr(each->text, part) != NULL)
             cJSON_AddItemToArray(paths, cJSON_CreateString(each->path));
     }
 }
@@ -41,13 +41,14 @@ cJSON *api_catalog(const catalog *catalog, const cJSON *request, char *error)
     cJSON *variant;
     cJSON_ArrayForEach (variant, cJSON_GetObjectItem(document, "variants")) {
         cJSON *paths = cJSON_AddArrayToObject(variant, "sources");
-        add_file_that_defines(paths, "dlock_kind", row->lock);
+        const char *folder = FORMAT("service/%s/", row->store->name);
+        add_files(paths, "lock/kinds/", FORMAT(".name = \"%s\"", row->lock));
         if (row->batched) {
-            cJSON_AddItemToArray(paths, cJSON_CreateString("service/redis/debit_batch.c"));
+            add_files(paths, FORMAT("%sdebit_batch.c", folder), "");
             cJSON_AddItemToArray(paths, cJSON_CreateString("service/batch.c"));
-            cJSON_AddItemToArray(paths, cJSON_CreateString("service/redis/debit_batch_lock.c"));
+            add_files(paths, FORMAT("%sdebit_batch_lock.c", folder), "");
         } else {
-            add_file_that_defines(paths, "debit", row->debit);
+            add_files(paths, folder, FORMAT("{&debit_%s,", row->debit));
             cJSON_AddItemToArray(paths, cJSON_CreateString("service/reimburse.c"));
         }
         row++;

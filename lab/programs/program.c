@@ -127,6 +127,7 @@ program *program_from_options(const options *options)
                                  .lock = "",
                                  .debit = "",
                                  .backend = &LAB_BACKEND_REDIS,
+                                 .store = lab_store_choose(options->store),
                                  .program = program};
     return program;
 }

@@ -14,7 +14,7 @@ enum { MAX_FILE_BYTES = 64 * 1024 };
 
 extern const embedded_file SCENARIO_FILES[];
 
-static list names, matrix_names;
+static list names;
 
 /* lab/scenarios/04-slow.txt is "slow". */
 static void list_names(void)
@@ -26,8 +26,6 @@ static void list_names(void)
         snprintf(texts[names.count], NAME_SIZE, "%.*s", (int)strcspn(name, "."), name);
         names.items[names.count] = texts[names.count];
         names.count++;
-        if (strstr(file->path, "/extra/") == NULL)
-            matrix_names = names;
     }
 }
 
@@ -38,10 +36,17 @@ const list *library_names(void)
     return &names;
 }
 
-const list *library_matrix_names(void)
+list library_matrix_names(const lab_store *store)
 {
-    library_names();
-    return &matrix_names;
+    list chosen = {0};
+    for (size_t i = 0; i < library_names()->count; i++) {
+        scenario scenario;
+        library_load(names.items[i], &scenario);
+        if (strstr(SCENARIO_FILES[i].path, "/extra/") == NULL &&
+            (store->uses_database || !scenario_stops_at(&scenario, STOP_AT_COMMIT)))
+            chosen.items[chosen.count++] = names.items[i];
+    }
+    return chosen;
 }
 
 const char *library_text(const char *name)

@@ -19,7 +19,7 @@ static const struct {
     const char *name, *example;
 } VERBS[] = {
     [MOVE_STEP] = {"step", "step A"},
-    [MOVE_RUN] = {"run", "run A, or run A to read, write, release or last-release"},
+    [MOVE_RUN] = {"run", "run A, or run A to read, write, commit, release or last-release"},
     [MOVE_ALTERNATE] = {"alternate", "alternate A B"},
     [MOVE_GIVE_UP] = {"give-up", "give-up B"},
     [MOVE_EXPIRE] = {"expire", "expire A"},
@@ -32,7 +32,7 @@ static const struct {
     [MOVE_DOWN] = {"down", "down 3, for one of Redlock's three servers"},
     [MOVE_RESTART] = {"restart", "restart 2, for one of Redlock's three servers"},
 };
-static const char *const STOPS[] = {"end", "read", "write", "release", "last-release"};
+static const char *const STOPS[] = {"end", "read", "write", "commit", "release", "last-release"};
 
 void scenario_init(scenario *scenario, const char *name, int requests)
 {
@@ -46,6 +46,15 @@ bool scenario_has(const scenario *scenario, verb verb)
 {
     for (size_t i = 0; i < scenario->move_count; i++) {
         if (scenario->moves[i].verb == verb)
+            return true;
+    }
+    return false;
+}
+
+bool scenario_stops_at(const scenario *scenario, stop stop)
+{
+    for (size_t i = 0; i < scenario->move_count; i++) {
+        if (scenario->moves[i].stop == stop)
             return true;
     }
     return false;

@@ -13,6 +13,7 @@ typedef enum {
     STOP_AT_END,
     STOP_AT_READ,
     STOP_AT_WRITE,
+    STOP_AT_COMMIT,
     STOP_AT_RELEASE,
     STOP_AT_LAST_RELEASE
 } stop;
@@ -65,6 +66,7 @@ bool scenario_parse(const char *name, const char *text, scenario *scenario,
 void scenario_save(const scenario *scenario, const char *path);
 
 bool scenario_has(const scenario *scenario, verb verb);
+bool scenario_stops_at(const scenario *scenario, stop stop);
 bool scenario_needs_a_replica(const scenario *scenario);
 /* The request whose claim this one makes: its own, unless it is a retry. */
 int scenario_claimant(const scenario *scenario, int request);

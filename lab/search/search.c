@@ -338,7 +338,7 @@ bool search_waiter_acts_at_its_timeout(search *search, bool *waits_on)
     moves_play(stage, &(move){.verb = MOVE_RUN, .request = 1}, 0);
     bool acts = false;
     *waits_on = false;
-    if (stage->actors[1].state == ACTOR_BLOCKED) {
+    if (stage->actors[1].state == ACTOR_BLOCKED && !stage->actors[1].waits_in_server) {
         /* Frozen, A does not notice how long its own command has been waiting. */
         moves_play(stage, &(move){.verb = MOVE_FREEZE}, 0);
         int first = stage->history.count;

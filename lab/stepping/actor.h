@@ -14,6 +14,7 @@ typedef enum {
 
 typedef struct actor {
     actor_state state;
+    bool waits_in_server; /* It is blocked in a statement, which will go on by itself. */
     char next_phase[PHASE_SIZE], next_step[MESSAGE_SIZE]; /* Empty once it has ended. */
 
     /* Of its answer. */

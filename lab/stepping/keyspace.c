@@ -7,6 +7,11 @@
 
 extern const redis_script script_keyspace, script_delete_escaped;
 
+#define UNKNOWN_END (NEVER - 1) /* Of a lease that ends with a session. */
+
+/* So that a new version and a key that goes cannot cancel out in change_count. */
+enum { VERSION_WEIGHT = 1 << 24 };
+
 /* NULL unless that server is a Redis, and is running. */
 static const process *redis_at(const keyspace *keyspace, int server)
 {
@@ -90,6 +95,38 @@ static void read_redis(keyspace *keyspace, int server)
     redis_result_free(&result);
 }
 
+static void add_session_key(keyspace *keyspace, const database_session *session, bool is_row_lock)
+{
+    seen_key key = {.server = IN_DATABASE,
+                    .expires_at_ms = UNKNOWN_END,
+                    .session = session->pid,
+                    .blocked_by = session->blocked_by,
+                    .is_row_lock = is_row_lock};
+    text_append(key.name, sizeof key.name, "%s locks of session %d",
+                is_row_lock ? "row" : "advisory", session->pid);
+    keyspace->keys[keyspace->key_count < MAX_KEYS ? keyspace->key_count++ : MAX_KEYS - 1] = key;
+    keyspace->change_count += session->pid;
+}
+
+static void read_database(keyspace *keyspace, database *database)
+{
+    database_session sessions[MAX_SESSIONS];
+    size_t count = database_list_sessions(database, sessions);
+    for (const database_session *each = sessions; each < sessions + count; each++) {
+        if (each->has_advisory_lock)
+            add_session_key(keyspace, each, false);
+        if (each->has_row_lock)
+            add_session_key(keyspace, each, true);
+    }
+    const lab_store *store = keyspace->servers->store;
+    if (store->read == NULL)
+        return;
+    account_state account = store->read(database, keyspace->balance_key, keyspace->balance_sql);
+    keyspace->balance = account.balance;
+    keyspace->total_paid = account.total_paid;
+    keyspace->change_count += account.version * VERSION_WEIGHT;
+}
+
 static void read_keys(keyspace *keyspace)
 {
     keyspace->key_count = 0;
@@ -102,21 +139,32 @@ static void read_keys(keyspace *keyspace)
         return;
     lock_name names[2 * MAX_REQUESTS];
     size_t count = keyspace->inspector->list(keyspace->inspector_connection, names, COUNT(names));
-    /* NEVER - 1 stands for a lease whose end is not known. */
     for (size_t i = 0; i < count; i++)
-        add_key(keyspace, IN_INSPECTOR, names[i], strlen(names[i]), NEVER - 1);
+        add_key(keyspace, IN_INSPECTOR, names[i], strlen(names[i]), UNKNOWN_END);
     keyspace->change_count += (int64_t)count;
 }
 
 static void remove_key(keyspace *keyspace, const seen_key *key)
 {
-    if (key->server == IN_INSPECTOR)
+    if (key->server == IN_DATABASE)
+        database_end_session(keyspace->servers->database, key->session);
+    else if (key->server == IN_INSPECTOR)
         keyspace->inspector->expire(keyspace->inspector_connection, key->name);
     else
         tell(keyspace, key->server,
              &(redis_call){.script = &script_delete_escaped,
                            .keys = KEYS(NULL),
                            .arguments = ARGV(key->name)});
+}
+
+static void empty_database(keyspace *keyspace, database *database)
+{
+    /* Waiters go first, so that none of them gets to write. */
+    database_session sessions[MAX_SESSIONS];
+    for (size_t count = database_list_sessions(database, sessions); count > 0; count--)
+        database_end_session(database, sessions[count - 1].pid);
+    if (keyspace->servers->store->empty != NULL && keyspace->balance_sql == NULL)
+        keyspace->servers->store->empty(database);
 }
 
 void keyspace_empty(keyspace *keyspace)
@@ -130,6 +178,8 @@ void keyspace_empty(keyspace *keyspace)
         for (size_t i = 0; i < keyspace->key_count; i++)
             remove_key(keyspace, &keyspace->keys[i]);
     }
+    if (keyspace->servers->database != NULL)
+        empty_database(keyspace, keyspace->servers->database);
     keyspace->key_count = 0;
 }
 
@@ -154,7 +204,7 @@ static bool keeps_a_majority(const keyspace *keyspace, int request)
 
 static lock_change change_of(const seen_key *gone, int64_t now_ms)
 {
-    if (gone->server == IN_INSPECTOR)
+    if (gone->server >= IN_INSPECTOR)
         return LOCK_DELETED_OR_EXPIRED;
     return gone->expires_at_ms <= now_ms ? LOCK_EXPIRED : LOCK_DELETED;
 }
@@ -164,6 +214,8 @@ void keyspace_refresh(keyspace *keyspace, int creator, bool granted,
 {
     const struct keyspace before = *keyspace;
     read_keys(keyspace);
+    if (keyspace->servers->database != NULL)
+        read_database(keyspace, keyspace->servers->database);
     int64_t now_ms = clock_ms();
     for (seen_key *key = keyspace->keys; key < keyspace->keys + keyspace->key_count; key++) {
         const seen_key *old = find(&before, key);
@@ -247,4 +299,21 @@ int64_t keyspace_lease_left_ms(const keyspace *keyspace, int request)
             left_ms = max(left_ms, key->expires_at_ms - clock_ms());
     }
     return left_ms;
+}
+
+int keyspace_creator_of(const keyspace *keyspace, int session)
+{
+    for (const seen_key *key = keyspace->keys; key < keyspace->keys + keyspace->key_count; key++) {
+        if (key->server == IN_DATABASE && key->session == session)
+            return key->creator;
+    }
+    return NO_REQUEST;
+}
+
+void keyspace_await_sessions_end(const keyspace *keyspace, int request)
+{
+    for (const seen_key *key = keyspace->keys; key < keyspace->keys + keyspace->key_count; key++) {
+        if (key->server == IN_DATABASE && key->creator == request)
+            database_await_session_end(key->session);
+    }
 }

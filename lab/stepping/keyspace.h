@@ -1,6 +1,6 @@
 /* Reads the balance and the locks from a stage's servers, without knowing how a lock is stored.
  * A key belongs to the request that created it, and the stage's driver says which keys are locks.
- */
+ * In a database, a session's advisory locks count as one key, and its row locks as another. */
 #pragma once
 
 #include "lab/backends/servers.h"
@@ -8,8 +8,8 @@
 
 enum { MAX_KEYS = 128 };
 
-/* Where a key is. The numbers between these two stand for the back end's Redis servers. */
-enum { IN_MASTER = 0, IN_INSPECTOR = 1 + BACKEND_MAX_SERVERS };
+/* Where a key is. The numbers between the first two stand for the back end's Redis servers. */
+enum { IN_MASTER = 0, IN_INSPECTOR = 1 + BACKEND_MAX_SERVERS, IN_DATABASE };
 
 typedef struct {
     lock_name name; /* Escaped. */
@@ -17,6 +17,10 @@ typedef struct {
     int64_t expires_at_ms; /* No later than it really does. NEVER without a lease. */
     int creator;           /* Or NO_REQUEST. */
     int owner;             /* The request whose lock it is, or NO_REQUEST. */
+
+    /* In a database. The key is there as soon as the session waits for the lock. */
+    int session, blocked_by; /* As in database_session. */
+    bool is_row_lock;
 } seen_key;
 
 typedef struct keyspace {
@@ -25,10 +29,11 @@ typedef struct keyspace {
     const lock_inspector *inspector; /* NULL if all the servers are Redis. */
     void *inspector_connection;
     const char *balance_key;
+    const char *balance_sql; /* For a program with tables of its own, which are never emptied. */
     bool (*is_lock)(const seen_key *key, const void *context);
     const void *is_lock_context;
 
-    int64_t balance;
+    int64_t balance;      /* In a database, as it has been committed. */
     int64_t total_paid;   /* As our own service counts it. */
     int64_t change_count; /* It is different after any write to any of the servers. */
     seen_key keys[MAX_KEYS];
@@ -64,3 +69,8 @@ void keyspace_hand_over(keyspace *keyspace, int from, int to);
 bool keyspace_has_any_lock(const keyspace *keyspace);
 /* 0 if the request has no key with a lease. */
 int64_t keyspace_lease_left_ms(const keyspace *keyspace, int request);
+
+/* The request that a session of the database works for, or NO_REQUEST. */
+int keyspace_creator_of(const keyspace *keyspace, int session);
+/* Call after a kill. The server needs a moment to notice, and to free the request's locks. */
+void keyspace_await_sessions_end(const keyspace *keyspace, int request);

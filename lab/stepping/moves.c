@@ -24,7 +24,7 @@ static bool step(stage *stage, int request)
     bool is_variant = stage->history.variant->program == NULL;
     if (stage->short_leased != NO_REQUESTS || !is_variant)
         look(stage);
-    if (!stage_is_running(stage, request))
+    if (!stage_is_running(stage, request) || stage->actors[request].waits_in_server)
         return true;
     driver_report report = {0};
     int64_t began_ms = clock_ms();
@@ -62,6 +62,7 @@ static bool has_arrived(const stage *stage, int request, stop stop, int release_
                steps_taken(&stage->history, request, "release") >= release_steps - 1;
     return (stop == STOP_AT_READ && actor_is_before(actor, "read")) ||
            ((stop == STOP_AT_READ || stop == STOP_AT_WRITE) && actor_is_before(actor, "write")) ||
+           (stop == STOP_AT_COMMIT && actor_is_before(actor, "commit")) ||
            (stop == STOP_AT_RELEASE && actor_is_before(actor, "release"));
 }
 
@@ -114,7 +115,8 @@ static void give_up(stage *stage, int request)
         int first = history->count;
         if (!step(stage, request))
             clock_sleep_ms(EXPIRY_POLL_MS);
-        if (!is_futile_try(history, first) || !actor_is_before(actor, "acquire"))
+        if (!is_futile_try(history, first) || !actor_is_before(actor, "acquire") ||
+            actor->waits_in_server)
             return;
         history->count = first;
     }
@@ -183,6 +185,8 @@ static void thaw(stage *stage, int request)
     process_thaw(stage->driver->node_of(stage, request));
     stage->run.frozen &= ~stage_requests_on_node(stage, request);
     record_fault(stage, request, MOVE_THAW, "thaws (SIGCONT)");
+    if (stage->servers.database != NULL)
+        look(stage); /* A statement of this node may have stopped waiting meanwhile. */
 }
 
 static void kill_node(stage *stage, int request)
@@ -190,6 +194,8 @@ static void kill_node(stage *stage, int request)
     stage->driver->kill_node(stage, request);
     stage->run.frozen &= ~stage_requests_on_node(stage, request);
     record_fault(stage, request, MOVE_KILL, "killed (SIGKILL)");
+    if (stage->servers.database != NULL) /* Its sessions have ended with it. */
+        record_time_passing(stage, NO_REQUESTS, MOVE_KILL);
 }
 
 static void play_server_fault(stage *stage, const move *move)
@@ -219,6 +225,8 @@ static void play_steps(stage *stage, const move *move, int release_steps)
     bool other_is_live = move->verb == MOVE_ALTERNATE && actor_is_live(&stage->actors[move->other]);
     if (!actor_is_live(&stage->actors[move->request]) && !other_is_live)
         note_no_effect(stage, move, "note_has_ended");
+    else if (stage->actors[move->request].waits_in_server && move->verb != MOVE_ALTERNATE)
+        note_no_effect(stage, move, "note_still_waits");
     else if (move->verb == MOVE_STEP)
         step_or_note_silence(stage, move->request);
     else if (move->verb == MOVE_RUN)

@@ -24,10 +24,7 @@ void play_to_the_end(stage *stage)
 /* Counts the commands in this lock's release, by running one claim alone. */
 static int count_release_steps(stage *stage, const scenario *scenario)
 {
-    bool needed = false;
-    for (size_t i = 0; i < scenario->move_count; i++)
-        needed |= scenario->moves[i].stop == STOP_AT_LAST_RELEASE;
-    if (!needed)
+    if (!scenario_stops_at(scenario, STOP_AT_LAST_RELEASE))
         return 0;
     struct scenario solo = *scenario;
     solo.requests = 1;
@@ -85,6 +82,33 @@ static bool program_can_play(const program *program, const scenario *scenario, c
            FAIL(why, "%s needs two requests in one process, and a script has one.", scenario->name);
 }
 
+/* Whether a request may be under way at the failover, or at the end if there is none. */
+static bool interrupts_a_request(const scenario *scenario)
+{
+    for (const move *each = scenario->moves;
+         each < scenario->moves + scenario->move_count && each->verb != MOVE_FAILOVER; each++) {
+        if (each->request != NO_REQUEST && (each->verb != MOVE_RUN || each->stop != STOP_AT_END))
+            return true;
+    }
+    return false;
+}
+
+/* If the budget is in a database, a failover of Redis can only lose a lock that is held. */
+static bool suits_the_store(const variant_row *variant, const scenario *scenario, char *why)
+{
+    if (!variant->store->uses_database)
+        return !scenario_stops_at(scenario, STOP_AT_COMMIT) ||
+               FAIL(why, "%s stops at a COMMIT, and Redis has none. Add --store postgres.",
+                    scenario->name);
+    if (!scenario_has(scenario, MOVE_CUT) && !scenario_has(scenario, MOVE_FAILOVER))
+        return true;
+    if (!variant_has_a_lock(variant) || variant->backend != &LAB_BACKEND_REDIS)
+        return FAIL(why, "%s is about a Redis in which it keeps nothing.", scenario->name);
+    return interrupts_a_request(scenario) ||
+           FAIL(why, "%s loses a write in Redis, and the budget is in %s.", scenario->name,
+                variant->store->title);
+}
+
 static bool can_play(const variant_row *variant, const scenario *scenario, char *why)
 {
     if (variant->skip_reason != NULL)
@@ -93,6 +117,8 @@ static bool can_play(const variant_row *variant, const scenario *scenario, char 
         !variant->backend->has_server_faults)
         return FAIL(why, "%s stops or restarts Redlock's servers, and %s has none.", scenario->name,
                     variant->name);
+    if (!suits_the_store(variant, scenario, why))
+        return false;
     if (variant->program != NULL)
         return program_can_play(variant->program, scenario, why);
     return !scenario->keyed || variant->idempotent ||

@@ -68,6 +68,18 @@ static bool repeats_an_approval(const stage *stage, int request)
     return false;
 }
 
+/* The reply of a statement does not show that it found the key. Only the answer does. */
+static void mark_look_up_as_replay(history *history, int request)
+{
+    for (int i = history->count - 1; i >= 0; i--) {
+        history_event *event = &history->events[i];
+        if (event->request == request && strstr(event->command, " claim_keys ") != NULL) {
+            event->replayed = true;
+            return;
+        }
+    }
+}
+
 static void add_new_answers(stage *stage)
 {
     history *history = &stage->history;
@@ -76,6 +88,8 @@ static void add_new_answers(stage *stage)
         if (actor->state != ACTOR_ANSWERED || has(stage->run.answered, request))
             continue;
         bool replayed = actor->approved && repeats_an_approval(stage, request);
+        if (replayed)
+            mark_look_up_as_replay(history, request);
         stage->run.answered |= REQUEST_BIT(request);
         history->approved += actor->approved && !replayed ? history->scenario->jine : 0;
         history_event *answer = add(stage, EVENT_ANSWER, request);
@@ -139,15 +153,23 @@ static void add_step(stage *stage, int request, const driver_report *report)
     step->uses_data = report->uses_data;
     step->changed_lock = report->changed_lock;
     step->changed_data = report->changed_data;
-    step->kept_out = strcmp(report->phase, "acquire") == 0 && actor->state != ACTOR_PAUSED;
+    step->kept_out =
+        strcmp(report->phase, "acquire") == 0 && actor->state != ACTOR_PAUSED && !report->waits;
+    step->waits = report->waits;
+    step->ends_wait = report->ends_wait;
+    step->by = report->waits ? report->waits_for : NO_REQUEST;
     step->also_read = report->also_read;
     step->refused = report->refused;
     step->conflicted = report->conflicted;
     step->replayed = report->replayed;
     history_set_command(&stage->history, step, report->step.command, report->step.reply);
+    if (report->waits)
+        text_copy(step->reply, sizeof step->reply,
+                  step->by != NO_REQUEST ? FORMAT("waits for %c", REQUEST_NAME(step->by))
+                                         : "waits");
 }
 
-void record_step(stage *stage, int request, const driver_report *report)
+static void add_report(stage *stage, int request, const driver_report *report)
 {
     /* A renewal may be reported late, but it happened while the request held the lock. */
     bool was_holder = has(stage->run.granted, request);
@@ -179,10 +201,46 @@ void record_step(stage *stage, int request, const driver_report *report)
     add_new_answers(stage);
 }
 
+static bool add_finished_wait(stage *stage)
+{
+    for (int request = 0; request < MAX_REQUESTS; request++) {
+        if (!stage->actors[request].waits_in_server || !stage_is_running(stage, request))
+            continue;
+        driver_report report = {.ends_wait = true};
+        if (stage->driver->finish_wait(stage, request, &report)) {
+            add_report(stage, request, &report);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* One that finishes may free a lock that the next one waits for. */
+static void add_finished_waits(stage *stage)
+{
+    while (add_finished_wait(stage))
+        continue;
+}
+
+void record_step(stage *stage, int request, const driver_report *report)
+{
+    add_report(stage, request, report);
+    add_finished_waits(stage);
+}
+
+static bool is_in_a_session(const keyspace *keyspace, int request)
+{
+    for (const seen_key *key = keyspace->keys; key < keyspace->keys + keyspace->key_count; key++) {
+        if (key->server == IN_DATABASE && key->owner == request)
+            return true;
+    }
+    return false;
+}
+
 void record_time_passing(stage *stage, request_set expected, verb cause)
 {
     for (int request = 0; request < MAX_REQUESTS; request++) {
-        if (!stage_is_running(stage, request))
+        if (!stage_is_running(stage, request) || stage->actors[request].waits_in_server)
             continue;
         driver_report report = {0};
         stage->driver->collect_renewals(stage, request, &report);
@@ -190,6 +248,10 @@ void record_time_passing(stage *stage, request_set expected, verb cause)
     }
     add_new_answers(stage);
 
+    const char *endings[MAX_REQUESTS];
+    for (int request = 0; request < MAX_REQUESTS; request++)
+        endings[request] =
+            is_in_a_session(&stage->keyspace, request) ? "session ends" : "lease ends";
     lock_change changes[MAX_REQUESTS];
     keyspace_refresh(&stage->keyspace, NO_REQUEST, false, changes);
     for (int request = 0; request < MAX_REQUESTS; request++) {
@@ -203,8 +265,9 @@ void record_time_passing(stage *stage, request_set expected, verb cause)
             continue;
         stage->run.invalid |= !is_expected && actor_is_live(&stage->actors[request]);
         stage->run.had_fault = true;
-        add_loss(stage, EVENT_EXPIRY, request, "lease ends")->fault = cause;
+        add_loss(stage, EVENT_EXPIRY, request, endings[request])->fault = cause;
     }
+    add_finished_waits(stage);
 }
 
 void record_fault(stage *stage, int request, verb fault, const char *text)

@@ -4,6 +4,7 @@
 
 #include "lab/stepping/stage.h"
 
+/* This and the next function also record each waiting statement that has now finished. */
 void record_step(stage *stage, int request, const driver_report *report);
 /* Looks for renewals, answers and ended leases. `cause` is the move that was meant to end the
  * leases of `expected`. If a live request's lease has ended otherwise, the run is invalid. */

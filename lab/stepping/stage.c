@@ -10,7 +10,7 @@ stage *stage_open(const stage_driver *driver, const variant_row *variant, const 
     stage->history.scenario = scenario;
     for (int request = 0; request < MAX_REQUESTS; request++)
         stage->actors[request].state = ACTOR_GONE;
-    servers_open(&stage->servers, variant->backend);
+    servers_open(&stage->servers, variant->backend, variant->store);
     if (scenario_needs_a_replica(scenario))
         replication_open(&stage->servers.replication, &stage->servers.redis);
     keyspace_open(&stage->keyspace, &stage->servers);
@@ -63,8 +63,9 @@ bool stage_is_running(const stage *stage, int request)
 
 bool stage_can_move(const stage *stage, int request)
 {
-    return stage_is_running(stage, request) && (stage->actors[request].state == ACTOR_PAUSED ||
-                                                (stage->run.may_retry & REQUEST_BIT(request)));
+    const actor *actor = &stage->actors[request];
+    return stage_is_running(stage, request) && !actor->waits_in_server &&
+           (actor->state == ACTOR_PAUSED || (stage->run.may_retry & REQUEST_BIT(request)));
 }
 
 bool stage_can_expire(const stage *stage, int request)

@@ -1,4 +1,4 @@
-/* Real nodes and a Redis of their own, on which requests take one step at a time. */
+/* Real nodes and servers of their own, on which requests take one step at a time. */
 #pragma once
 
 #include "lab/backends/servers.h"
@@ -21,6 +21,8 @@ typedef struct {
     bool uses_lock, uses_data, changed_lock, changed_data;
     bool granted; /* From now on the request acts as the lock's holder. */
     bool refused, conflicted, replayed;
+    bool waits, ends_wait; /* As in history_event. */
+    int waits_for;         /* A request, or NO_REQUEST. */
     lock_change lock_changes[MAX_REQUESTS];
 
     reported_command renewals[MAX_REPORTED_RENEWALS];
@@ -40,6 +42,8 @@ typedef struct {
     void (*reset)(stage *stage);
     /* Also refreshes the keyspace. */
     void (*step)(stage *stage, int request, driver_report *report);
+    /* For a request that waits in the server. False if it still does. Otherwise like `step`. */
+    bool (*finish_wait)(stage *stage, int request, driver_report *report);
     void (*collect_renewals)(stage *stage, int request, driver_report *report);
     /* Waits while the holder stays paused, until it has outlasted that many leases. */
     void (*stall)(stage *stage, int request, int64_t leases);
@@ -90,6 +94,7 @@ request_set stage_requests_on_node(const stage *stage, int request);
 request_set stage_live_requests(const stage *stage);
 /* True if the request has not ended, and its node is not frozen. */
 bool stage_is_running(const stage *stage, int request);
-/* True if it is running and not blocked. A blocked request can move again once a lock is freed. */
+/* True if it is running and not blocked. A blocked request can move again once a lock is freed,
+ * unless it waits in the server. */
 bool stage_can_move(const stage *stage, int request);
 bool stage_can_expire(const stage *stage, int request);

@@ -22,6 +22,21 @@ static bool is_paused_or_done(const http_call *trace)
     return trace->status == 200 && strcmp(json_text(trace->json, "state"), "running") != 0;
 }
 
+static void update_actor(traced_claim *claim)
+{
+    const http_call *control = &claim->control;
+    const char *state = json_text(control->json, "state");
+    if (strcmp(state, "done") == 0) {
+        end(claim, ACTOR_ANSWERED);
+        return;
+    }
+    const cJSON *next = cJSON_GetObjectItem(control->json, "next");
+    actor *actor = claim->actor;
+    *actor = (struct actor){.state = strcmp(state, "blocked") == 0 ? ACTOR_BLOCKED : ACTOR_PAUSED};
+    text_copy(actor->next_phase, sizeof actor->next_phase, json_text(next, "phase"));
+    text_append(actor->next_step, sizeof actor->next_step, "%s", json_text(next, "step"));
+}
+
 static void control_trace(traced_claim *claim, const char *method, const char *action)
 {
     http_call *control = &claim->control;
@@ -36,17 +51,7 @@ static void control_trace(traced_claim *claim, const char *method, const char *a
                 control->text);
         http_ask(control, "GET", url, NULL);
     }
-
-    const char *state = json_text(control->json, "state");
-    if (strcmp(state, "done") == 0) {
-        end(claim, ACTOR_ANSWERED);
-        return;
-    }
-    const cJSON *next = cJSON_GetObjectItem(control->json, "next");
-    actor *actor = claim->actor;
-    *actor = (struct actor){.state = strcmp(state, "blocked") == 0 ? ACTOR_BLOCKED : ACTOR_PAUSED};
-    text_copy(actor->next_phase, sizeof actor->next_phase, json_text(next, "phase"));
-    text_append(actor->next_step, sizeof actor->next_step, "%s", json_text(next, "step"));
+    update_actor(claim);
 }
 
 void traced_claim_start(traced_claim *claim, const process *node, const char *body, const char *key)
@@ -65,6 +70,31 @@ void traced_claim_start(traced_claim *claim, const process *node, const char *bo
 void traced_claim_step(traced_claim *claim)
 {
     control_trace(claim, "POST", "/step");
+}
+
+static void control_in_background(traced_claim *claim, const char *method, const char *action)
+{
+    http_prepare(&claim->control, method,
+                 FORMAT("%s/lab/traces/%s%s", claim->node->url, claim->trace, action),
+                 strcmp(method, "POST") == 0 ? "" : NULL, ARGV(NULL));
+    http_start(&claim->control);
+}
+
+void traced_claim_begin_step(traced_claim *claim)
+{
+    control_in_background(claim, "POST", "/step");
+}
+
+bool traced_claim_await_step(traced_claim *claim, int64_t deadline_ms)
+{
+    if (!http_await_until(&claim->control, deadline_ms))
+        return false;
+    if (is_paused_or_done(&claim->control)) {
+        update_actor(claim);
+        return true;
+    }
+    control_in_background(claim, "GET", ""); /* The node answers after a while in any case. */
+    return false;
 }
 
 void traced_claim_poll(traced_claim *claim)

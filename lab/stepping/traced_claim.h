@@ -17,6 +17,9 @@ typedef struct {
 void traced_claim_start(traced_claim *claim, const process *node, const char *body,
                         const char *key);
 void traced_claim_step(traced_claim *claim);
+/* For a step that may wait in a server: it is begun, and then awaited until that returns true. */
+void traced_claim_begin_step(traced_claim *claim);
+bool traced_claim_await_step(traced_claim *claim, int64_t deadline_ms);
 /* Fetches the new events of its trace, such as renewals. */
 void traced_claim_poll(traced_claim *claim);
 /* The next event of its trace that has not been taken yet, or NULL. */

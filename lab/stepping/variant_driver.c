@@ -3,7 +3,7 @@
 #include "lab/client/claim.h"
 #include "lab/client/node.h"
 #include "lab/stepping/drivers.h"
-#include "lab/stepping/traced_claim.h"
+#include "lab/stepping/sql_step.h"
 
 #include <stdlib.h>
 
@@ -17,12 +17,15 @@ typedef struct {
     process nodes[MAX_REQUESTS];
     int64_t node_leases_ms[MAX_REQUESTS];
     traced_claim claims[MAX_REQUESTS];
+    int waiting_sessions[MAX_REQUESTS]; /* In the database, or 0. */
 } variant_state;
 
-/* A lock is whatever an acquire creates with a lease, or under the account's lock name. */
-static bool is_lock(const seen_key *key, const void *unused)
+/* A lock is whatever an acquire creates with a lease, or under the account's lock name. A row
+ * is the lock only of a variant that has no other. */
+static bool is_lock(const seen_key *key, const void *variant)
 {
-    (void)unused;
+    if (key->is_row_lock)
+        return !variant_has_a_lock(variant);
     return key->expires_at_ms != NEVER || strcmp(key->name, "lock:" KMCODE) == 0;
 }
 
@@ -33,6 +36,7 @@ static void open_driver(stage *stage)
         state->claims[request].actor = &stage->actors[request];
     stage->keyspace.balance_key = KMCODE;
     stage->keyspace.is_lock = is_lock;
+    stage->keyspace.is_lock_context = stage->history.variant;
 }
 
 static void close_driver(stage *stage)
@@ -72,10 +76,31 @@ static const process *running_node_of(stage *stage, int request)
     return node;
 }
 
+/* False if the step's statement waits in the server. */
+static bool take_step(stage *stage, traced_claim *claim, int request)
+{
+    variant_state *state = stage->driver_state;
+    if (stage->servers.database == NULL) {
+        traced_claim_step(claim);
+        return true;
+    }
+    traced_claim_begin_step(claim);
+    return sql_step_await(stage, claim, request, state->waiting_sessions);
+}
+
+static void abandon_claim(stage *stage, traced_claim *claim, int request)
+{
+    variant_state *state = stage->driver_state;
+    int *sessions = state->waiting_sessions;
+    while (claim->actor->waits_in_server && !sql_step_await(stage, claim, request, sessions))
+        database_end_session(stage->servers.database, sessions[request]);
+    traced_claim_abandon(claim);
+}
+
 static void abandon(stage *stage, int request)
 {
     variant_state *state = stage->driver_state;
-    traced_claim_abandon(&state->claims[request]);
+    abandon_claim(stage, &state->claims[request], request);
 }
 
 static void reset(stage *stage)
@@ -119,21 +144,27 @@ static void take_events(traced_claim *claim, driver_report *report)
     }
 }
 
-static void step(stage *stage, int request, driver_report *report)
+/* Fills in the rest of a report that has the step's phase. */
+static void report_step(stage *stage, int request, driver_report *report)
 {
     variant_state *state = stage->driver_state;
     keyspace *keyspace = &stage->keyspace;
     const actor *actor = &stage->actors[request];
-    bool acquires = actor_is_before(actor, "acquire");
-    bool about_the_lock = acquires || actor_is_before(actor, "release");
-    memcpy(report->phase, actor->next_phase, PHASE_SIZE);
-    traced_claim_step(&state->claims[request]);
-    take_events(&state->claims[request], report);
+    bool acquires = strcmp(report->phase, "acquire") == 0;
+    bool about_the_lock = acquires || strcmp(report->phase, "release") == 0;
+    bool has_sql = stage->servers.store->uses_database || report->waits;
+    if (report->waits) {
+        report->took_a_step = true;
+        report->step.at_ms = clock_ms();
+        text_copy(report->step.command, MESSAGE_SIZE, actor->next_step);
+    } else {
+        take_events(&state->claims[request], report);
+    }
     report->granted =
         acquires && actor->state == ACTOR_PAUSED && !actor_is_before(actor, "acquire");
 
     int64_t paid_before = keyspace->total_paid, changes_before = keyspace->change_count;
-    keyspace_refresh(keyspace, acquires ? request : NO_REQUEST, report->granted,
+    keyspace_refresh(keyspace, acquires || has_sql ? request : NO_REQUEST, report->granted,
                      report->lock_changes);
     stage->run.paid += keyspace->total_paid - paid_before;
 
@@ -149,6 +180,26 @@ static void step(stage *stage, int request, driver_report *report)
     report->replayed = starts_with(report->step.reply, "replayed ") ||
                        starts_with(report->step.reply, "granted replayed ") ||
                        (actor->approved && strstr(report->step.reply, actor->payment_id) != NULL);
+    if (has_sql)
+        sql_step_interpret(stage, request, report);
+}
+
+static void step(stage *stage, int request, driver_report *report)
+{
+    variant_state *state = stage->driver_state;
+    memcpy(report->phase, stage->actors[request].next_phase, PHASE_SIZE);
+    report->waits = !take_step(stage, &state->claims[request], request);
+    report_step(stage, request, report);
+}
+
+static bool finish_wait(stage *stage, int request, driver_report *report)
+{
+    variant_state *state = stage->driver_state;
+    memcpy(report->phase, stage->actors[request].next_phase, PHASE_SIZE);
+    if (!sql_step_await(stage, &state->claims[request], request, state->waiting_sessions))
+        return false;
+    report_step(stage, request, report);
+    return true;
 }
 
 static void collect_renewals(stage *stage, int request, driver_report *report)
@@ -171,9 +222,17 @@ static void kill_node(stage *stage, int request)
     variant_state *state = stage->driver_state;
     process_kill(node_of(stage, request));
     for (int each = 0; each < MAX_REQUESTS; each++) {
-        if (stage_requests_on_node(stage, request) & REQUEST_BIT(each))
-            traced_claim_on_node_killed(&state->claims[each]);
+        if (!(stage_requests_on_node(stage, request) & REQUEST_BIT(each)))
+            continue;
+        traced_claim_on_node_killed(&state->claims[each]);
+        keyspace_await_sessions_end(&stage->keyspace, each);
+        state->waiting_sessions[each] = 0;
     }
+}
+
+static bool is_before_the_lock(const actor *actor)
+{
+    return actor_is_before(actor, "acquire") || sql_step_is_before_row_lock(actor);
 }
 
 static bool fresh_request_gets_in(stage *stage)
@@ -181,14 +240,14 @@ static bool fresh_request_gets_in(stage *stage)
     const scenario *scenario = stage->history.scenario;
     actor fresh = {0};
     traced_claim claim = {.actor = &fresh};
-    traced_claim_start(&claim, running_node_of(stage, scenario->requests - 1),
-                       CLAIM_BODY(KMCODE, scenario->jine), NULL);
+    int request = scenario->requests - 1; /* It has ended, so the fresh claim takes its place. */
+    traced_claim_start(&claim, running_node_of(stage, request), CLAIM_BODY(KMCODE, scenario->jine),
+                       NULL);
     for (int steps = 0;
-         steps < MAX_EVENTS && fresh.state == ACTOR_PAUSED && actor_is_before(&fresh, "acquire");
-         steps++)
-        traced_claim_step(&claim);
-    bool got_in = fresh.state == ACTOR_PAUSED && !actor_is_before(&fresh, "acquire");
-    traced_claim_abandon(&claim);
+         steps < MAX_EVENTS && fresh.state == ACTOR_PAUSED && is_before_the_lock(&fresh); steps++)
+        take_step(stage, &claim, request);
+    bool got_in = fresh.state == ACTOR_PAUSED && !is_before_the_lock(&fresh);
+    abandon_claim(stage, &claim, request);
     traced_claim_close(&claim);
     return got_in;
 }
@@ -200,6 +259,7 @@ const stage_driver VARIANT_DRIVER = {
     .close = close_driver,
     .reset = reset,
     .step = step,
+    .finish_wait = finish_wait,
     .collect_renewals = collect_renewals,
     .stall = stall,
     .node_of = node_of,
