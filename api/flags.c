@@ -122,7 +122,7 @@ static const flag FLAGS[] = {
      "for one statement of the store", "2000", .parse = parse_positive_ms},
     {"postgres-connections", "N", FLAG_NUMBER, AT(postgres_connections),
      "for the store, and as many for locks", "16", .min = 2, .max = MAX_POSTGRES_CONNECTIONS},
-    {"min-replicas", "N", FLAG_NUMBER, AT(min_replicas), "that must confirm each lock and debit",
+    {"min-replicas", "N", FLAG_NUMBER, AT(min_replicas), "that must confirm each write to Redis",
      "0", .min = 0, .max = MAX_REPLICAS},
     {"redlock", "URL,URL,URL", FLAG_CUSTOM, AT(redlock), "independent servers, for redlock",
      .parse = parse_servers},
