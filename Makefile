@@ -37,7 +37,7 @@ POSTGRES_LIBS  = $(call libs,libpq)
 LEFT_OUT      += lab/backends/database_absent.c
 else
 LEFT_OUT      += $(wildcard clients/postgres/*.c lock/postgres/*.c lock/kinds/*postgres*.c \
-                            service/postgres/*.c service/postgres/sql/*.sql lab/*/*.sql) lab/backends/database.c
+                            service/postgres/*.c service/postgres/sql/*.sql lab/backends/*.sql) lab/backends/database.c
 endif
 
 KINDS        := $(filter-out $(LEFT_OUT),$(sort $(wildcard lock/kinds/*.c)))
@@ -137,9 +137,11 @@ $(BUILD)/tests/%_test: $(call objects,tests/%_test.c) $(TEST_SUPPORT) $(API) $(S
 
 RESP_READER := $(call objects,lab/programs/resp.c lab/escape.c)
 $(BUILD)/tests/lab/resp_test: $(RESP_READER)
+POSTGRES_WIRE := $(call objects,$(addprefix lab/programs/,pg_message.c postgres_wire.c sql_text.c profile.c) lab/escape.c)
+$(BUILD)/tests/lab/postgres_wire_test: $(POSTGRES_WIRE)
 
 # scripts/fuzz gives the compiler and the sanitizers that this needs.
-$(BUILD)/input_fuzz: $(call objects,tests/fuzz/input_fuzz.c tests/fuzz/resp_checks.c) $(RESP_READER) \
+$(BUILD)/input_fuzz: $(call objects,$(wildcard tests/fuzz/*.c)) $(RESP_READER) $(POSTGRES_WIRE) \
                      $(API) $(SERVICE) $(LOCK)
 	$(LINK) -fsanitize=fuzzer $(API_LIBS)
 

@@ -12,7 +12,7 @@
 
 enum { INTERRUPTED = 130 };
 
-#define PROGRAM_FLAGS "key jine request body header approved setup "
+#define PROGRAM_FLAGS "key jine request body header approved setup balance "
 
 static const command COMMANDS[] = {
     {"demo", NULL, "Load every variant under four conditions, and show who overspends.",

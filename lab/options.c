@@ -72,7 +72,8 @@ static const flag FLAGS[] = {
     {"header", "'Name: value'", FLAG_CUSTOM, AT(headers), "of that request; may be repeated",
      .parse = parse_header},
     {"approved", "TEXT", FLAG_TEXT, AT(approved), .help = "what only an approval contains"},
-    {"setup", "FILE", FLAG_TEXT, AT(setup), .help = "Redis commands to run before each schedule"},
+    {"setup", "FILE", FLAG_TEXT, AT(setup), .help = "Redis commands, or SQL, that each schedule starts from"},
+    {"balance", "SQL", FLAG_TEXT, AT(balance), .help = "the query that reads it from your own tables"},
     {"min-replicas", "N", FLAG_NUMBER, AT(min_replicas), "1: the nodes wait for the replica", "0",
      .min = 0, .max = 1},
     {"save", "FILE", FLAG_TEXT, AT(save), .help = "write what it finds as a scenario"},
@@ -100,7 +101,9 @@ static void print_help(const command_line *line)
     if (takes_a_program(command))
         puts(
             "\nCOMMAND runs your own program. It gets REDIS_URL, REDIS_HOST, REDIS_PORT, PORT and\n"
-            "LEASE_MS, and may use {redis}, {port}, {lease_ms} and {n} in its arguments.");
+            "LEASE_MS, and may use {redis}, {port}, {lease_ms} and {n} in its arguments. With\n"
+            "--store postgres it also gets DATABASE_URL, PGHOST, PGPORT, PGUSER, PGDATABASE and\n"
+            "{postgres}, and the table budgets(kmcode, balance).");
 }
 
 static void take_argument(const command *command, char *argument, options *options)

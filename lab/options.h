@@ -22,7 +22,7 @@ typedef struct {
 
     /* A program that we did not write. `command` is NULL if there is none. */
     string_list command;
-    const char *key, *request, *body, *approved, *setup;
+    const char *key, *request, *body, *approved, *setup, *balance;
     list headers;
     int64_t jine;
 } options;

@@ -179,10 +179,12 @@ static void check_conditions(check *check)
     terminal_progress("%s", MESSAGE("check_rehearsing"));
     stage *stage = play_open_stage(&check->program->row, &setting);
     terminal_end_progress();
+    const program *program = check->program;
     if (!options->json)
         terminal_paragraph(COLOUR_BOLD, "%s",
-                           MESSAGE("check_title", "name", check->program->name, "jine",
-                                   MONEY(check->program->jine), "key", check->program->key));
+                           MESSAGE(program->balance_sql != NULL ? "check_title_sql" : "check_title",
+                                   "name", program->name, "jine", MONEY(program->jine), "key",
+                                   program->key));
     check_condition next_to_report = 0;
     for (size_t i = 0; i < CHECK_CONDITIONS; i++) {
         check_condition condition = CHECK_ORDER[i];

@@ -28,6 +28,11 @@ static int fit(const runner *runner, int request, fingerprint shape)
 static int choose_request(const runner *runner, const proxy_link *link)
 {
     int chosen = NO_REQUEST;
+    if (link->step.continues_transaction && link->last_request != NOT_CLAIMED) {
+        const program_request *owner = &runner->requests[link->last_request];
+        if (is_live_on(owner, link->node))
+            return owner->link == NULL ? link->last_request : NO_REQUEST;
+    }
     for (int each = 0, best = 0; each < RUNNER_SLOTS; each++) {
         const program_request *request = &runner->requests[each];
         if (!is_live_on(request, link->node) || request->link != NULL)
@@ -65,6 +70,7 @@ static void pass_in_background(runner *runner, proxy_link *link)
         fingerprint_set_add(&profile->background, shape);
     if (is_renewal)
         link->claimed_by = CLAIMED_AS_RENEWAL;
+    link->last_request = NOT_CLAIMED;
     step_proxy_release(link);
 }
 
@@ -73,7 +79,9 @@ static void sort_step(runner *runner, proxy_link *link)
     const profile *profile = &runner->program->profile;
     fingerprint shape = fingerprint_of_shape(&link->step);
     bool uses_balance = program_uses_balance(runner->program, &link->step);
-    if (runner->passes_everything ||
+    bool ends_background_work = link->step.ends_transaction && link->step.continues_transaction &&
+                                link->last_request == NOT_CLAIMED;
+    if (runner->passes_everything || ends_background_work ||
         (!uses_balance && fingerprint_set_has(&profile->trailing, shape))) {
         step_proxy_release(link);
         return;
@@ -81,7 +89,7 @@ static void sort_step(runner *runner, proxy_link *link)
     bool is_background = !uses_balance && fingerprint_set_has(&profile->background, shape);
     int request = is_background ? NO_REQUEST : choose_request(runner, link);
     if (request != NO_REQUEST) {
-        link->claimed_by = request;
+        link->claimed_by = link->last_request = request;
         runner->requests[request].link = link;
         runner->requests[request].held_since_ms = clock_ms();
         runner->backlog_at_last_step = false;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "clients/redis/client.h"
+#include "lab/backends/database.h"
 #include "lab/programs/instance.h"
 #include "lab/programs/proxy.h"
 #include "lab/scenarios/scenario.h"
@@ -15,6 +16,7 @@ typedef struct {
     proxy_link *link; /* That has its next step, or the one that the server is working on. */
     int64_t held_since_ms;
     bool in_flight;
+    int64_t blocked_by; /* The session that its statement waits for, or 0. */
     bool timed_out; /* Its client gave up on a step that the lab was holding. */
     char reply[MESSAGE_SIZE];
     bool reply_asks_a_retry;
@@ -34,10 +36,12 @@ typedef struct {
 typedef struct {
     program *program;
     redis_client *redis;
+    database *database; /* NULL if the budget is in Redis. */
     step_proxy proxy;
     instance nodes[RUNNER_SLOTS];
     program_request requests[RUNNER_SLOTS];
     int64_t requests_sent;
+    bool has_lost_a_session[RUNNER_SLOTS]; /* Of each node: PostgreSQL has ended one. */
 
     int last_stepped;
     bool backlog_at_last_step; /* A command was already waiting behind that step. */

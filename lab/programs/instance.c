@@ -25,8 +25,13 @@ void instance_start(instance *node, int64_t number)
     const char *redis_port = DECIMAL(node->redis_port), *port = DECIMAL(node->process.port);
     const char *redis = FORMAT("redis://127.0.0.1:%s", redis_port);
     const char *lease_ms = DECIMAL(node->lease_ms);
-    string_list values = ARGV("{redis}", redis, "{port}", port, "{lease_ms}", lease_ms,
-                              node->program->is_service ? NULL : "{n}", DECIMAL(number));
+    const char *database = node->database_name != NULL ? node->database_name : "";
+    const char *postgres_port = DECIMAL(node->postgres_port);
+    const char *postgres =
+        JOINED(MESSAGE_SIZE, "postgresql://postgres@127.0.0.1:", postgres_port, "/", database);
+    string_list values =
+        ARGV("{redis}", redis, "{postgres}", postgres, "{port}", port, "{lease_ms}", lease_ms,
+             node->program->is_service ? NULL : "{n}", DECIMAL(number));
     size_t count = string_list_length(node->program->command);
     char **command = harness_allocate(count + 1, sizeof(char *));
     for (size_t i = 0; i < count; i++)
@@ -38,7 +43,10 @@ void instance_start(instance *node, int64_t number)
         .errors = OUTPUT_PATH(node, "/stderr"),
         .variables = ARGV(FORMAT("REDIS_URL=%s", redis), "REDIS_HOST=127.0.0.1",
                           FORMAT("REDIS_PORT=%s", redis_port), FORMAT("PORT=%s", port),
-                          FORMAT("LEASE_MS=%s", lease_ms)),
+                          FORMAT("LEASE_MS=%s", lease_ms),
+                          *database == '\0' ? NULL : FORMAT("DATABASE_URL=%s", postgres),
+                          "PGHOST=127.0.0.1", FORMAT("PGPORT=%s", postgres_port), "PGUSER=postgres",
+                          FORMAT("PGDATABASE=%s", database)),
     });
     for (size_t i = 0; i < count; i++)
         free(command[i]);

@@ -3,6 +3,7 @@
 #include "lab/client/http.h"
 #include "lab/escape.h"
 #include "lab/files.h"
+#include "lab/programs/sql_text.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -95,6 +96,18 @@ static void choose_name(program *program, const options *options)
     escape_append(program->name, MAX_NAME_BYTES, name, strlen(name));
 }
 
+static void read_store_flags(program *program, const options *options)
+{
+    program->balance_sql = options->balance;
+    if (program_has_database(program))
+        return;
+    if (options->balance != NULL)
+        harness_fail("--balance is SQL, and needs --store postgres. In Redis, --key names the "
+                     "balance");
+    if (mentions(program->command, "{postgres}"))
+        harness_fail("{postgres} needs --store postgres");
+}
+
 program *program_from_options(const options *options)
 {
     static program the_program; /* There is one at most, and it lasts as long as the lab. */
@@ -129,6 +142,7 @@ program *program_from_options(const options *options)
                                  .backend = &LAB_BACKEND_REDIS,
                                  .store = lab_store_choose(options->store),
                                  .program = program};
+    read_store_flags(program, options);
     return program;
 }
 
@@ -157,10 +171,24 @@ bool program_approves(const program *program, const char *reply)
     return approves;
 }
 
+bool program_has_database(const program *program)
+{
+    return program->row.store->uses_database;
+}
+
+bool program_is_balance_key(const program *program, const char *key)
+{
+    return !program_has_database(program) && strcmp(key, program->key) == 0;
+}
+
 bool program_uses_balance(const program *program, const wire_command *step)
 {
+    if (step->is_sql)
+        return step->ends_transaction ||
+               sql_uses_table_of(step->text, program->balance_sql != NULL ? program->balance_sql
+                                                                          : "FROM budgets");
     for (size_t i = 0; i < step->key_count; i++) {
-        if (strcmp(step->keys[i], program->key) == 0)
+        if (program_is_balance_key(program, step->keys[i]))
             return true;
     }
     return false;

@@ -16,6 +16,7 @@ typedef struct program {
     const char *key, *approved_text;
     int64_t jine;
     char *setup; /* Commands to run before each schedule, or NULL. */
+    const char *balance_sql; /* From --balance, or NULL. */
     profile profile;
 } program;
 
@@ -24,6 +25,9 @@ program *program_from_options(const options *options);
 
 /* Whether the reply, or a script's standard output, says that the request was approved. */
 bool program_approves(const program *program, const char *reply);
+bool program_has_database(const program *program);
+/* Whether it is the Redis key that has the balance. */
+bool program_is_balance_key(const program *program, const char *key);
 bool program_uses_balance(const program *program, const wire_command *step);
 
 /* `values` has a placeholder, then its value, and so on. Free the result. */

@@ -42,7 +42,7 @@ static void free_closed_links(step_proxy *proxy)
 {
     proxy_link *each, *following;
     DL_FOREACH_SAFE (proxy->links, each, following) {
-        if (!each->closed || each->claimed_by != NOT_CLAIMED)
+        if (!each->closed || each->claimed_by != NOT_CLAIMED || each->session != 0)
             continue;
         DL_DELETE(proxy->links, each); /* NOLINT(clang-analyzer-*): it supposes a broken list. */
         free(each->from_client.bytes);
@@ -67,6 +67,8 @@ void step_proxy_close(step_proxy *proxy)
         close(proxy->ports[i].listener);
         step_proxy_drop_node(proxy, proxy->ports[i].node);
     }
+    for (proxy_link *each = proxy->links; each != NULL; each = each->next)
+        each->session = 0;
     free_closed_links(proxy);
 }
 
@@ -93,7 +95,7 @@ static void accept_link(step_proxy *proxy, const proxy_port *port)
     set_up_socket(server);
     proxy_link *link = harness_allocate(1, sizeof *link + port->protocol->state_size);
     link->node = port->node;
-    link->claimed_by = NOT_CLAIMED;
+    link->claimed_by = link->last_request = NOT_CLAIMED;
     link->port = port;
     link->client = client;
     link->server = server;
@@ -111,13 +113,18 @@ static bool receive(int socket, byte_buffer *buffer)
     return count > 0 && buffer->length <= MAX_BUFFERED_BYTES;
 }
 
+static void discard(byte_buffer *buffer, size_t length)
+{
+    buffer->length -= length;
+    memmove(buffer->bytes, buffer->bytes + length, buffer->length);
+}
+
 /* Sends the buffer's first `length` bytes, and removes them. */
 static void forward(proxy_link *link, int socket, byte_buffer *buffer, size_t length)
 {
     if (send(socket, buffer->bytes, length, MSG_NOSIGNAL) != (ssize_t)length)
         close_link(link);
-    buffer->length -= length;
-    memmove(buffer->bytes, buffer->bytes + length, buffer->length);
+    discard(buffer, length);
 }
 
 /* Replies keep their order, so nothing may overtake a step until it has been answered. */
@@ -133,6 +140,9 @@ static void pass_requests(proxy_link *link)
             return;
         if (request.length == WIRE_MALFORMED) {
             close_link(link);
+        } else if (request.own_answer != NULL) {
+            send(link->client, request.own_answer, strlen(request.own_answer), MSG_NOSIGNAL);
+            discard(&link->from_client, (size_t)request.length);
         } else if (request.is_step) {
             link->state = LINK_HOLDING;
             link->step = step;
@@ -154,6 +164,9 @@ static void pass_replies(proxy_link *link)
             close_link(link);
         if (reply.length <= 0)
             return;
+        link->closed_by_server |= reply.ends_session;
+        if (reply.session != 0)
+            link->session = reply.session;
         link->replies_due -= reply.is_reply && link->replies_due > 0;
         if (reply.is_reply && link->state == LINK_AWAITING_REPLY &&
             --link->replies_until_step == 0) {
@@ -204,7 +217,8 @@ void step_proxy_pump(step_proxy *proxy, int timeout_ms)
         *next++ = (struct pollfd){.fd = proxy->ports[i].listener, .events = POLLIN};
     DL_FOREACH (proxy->links, link) {
         *next++ = (struct pollfd){.fd = link->closed ? -1 : link->client, .events = POLLIN};
-        *next++ = (struct pollfd){.fd = link->closed ? -1 : link->server, .events = POLLIN};
+        bool is_read = !link->closed && !link->holds_replies;
+        *next++ = (struct pollfd){.fd = is_read ? link->server : -1, .events = POLLIN};
     }
     poll(sockets, count, timeout_ms);
 

@@ -12,12 +12,16 @@ typedef struct {
     size_t length;
 } byte_buffer;
 
-/* One connection of a node. It stays in the list, even after it closes, while it is claimed. */
+/* One connection of a node. It stays in the list, even after it closes, while it is claimed or
+ * has a session. */
 typedef struct proxy_link {
     int node;
     int claimed_by; /* For the proxy's user: a request's number, or NOT_CLAIMED. */
     enum { LINK_IDLE, LINK_HOLDING, LINK_AWAITING_REPLY } state;
-    bool closed;
+    bool closed, closed_by_server;
+    int64_t session;    /* Its PostgreSQL process, or 0. The user clears it when that has ended. */
+    int last_request;   /* For the proxy's user: whose step it held last. */
+    bool holds_replies; /* Set by the user: for now, nothing is read from the server. */
     wire_command step; /* The latest that it held. */
     char reply[MESSAGE_SIZE];
     bool reply_asks_a_retry;

@@ -12,6 +12,7 @@ enum {
     START_SECONDS = 90,
     START_POLL_MS = 10,
     BLOCKING_REPLY_MS = 100,
+    QUICK_STATEMENT_MS = 3, /* After this long, the lab asks whether a statement waits. */
     SHORTEST_CLIENT_TIMEOUT_MS = 200,
     FINISH_MS = 2000,
     WAKE_EVERY_MS = 100,
@@ -21,14 +22,21 @@ enum {
 
 extern const redis_script script_wake_subscribers;
 
-void runner_open(runner *runner, program *program, const process *redis)
+void runner_open(runner *runner, program *program, const process *redis, database *database)
 {
     runner->program = program;
     runner->redis = ask_connect(redis);
-    for (int node = 0; node < RUNNER_SLOTS; node++)
+    runner->database = database;
+    for (int node = 0; node < RUNNER_SLOTS; node++) {
         instance_open(
             &runner->nodes[node], program,
             step_proxy_listen(&runner->proxy, node, &WIRE_REDIS, runner->redis, redis->port));
+        if (database == NULL)
+            continue;
+        runner->nodes[node].database_name = database->name;
+        runner->nodes[node].postgres_port =
+            step_proxy_listen(&runner->proxy, node, &WIRE_POSTGRES, NULL, database->port);
+    }
 }
 
 void runner_close(runner *runner)
@@ -78,9 +86,12 @@ static void read_answer(const runner *runner, program_request *request)
 
 static void drop_link(program_request *request)
 {
-    if (request->link != NULL)
+    if (request->link != NULL) {
         request->link->claimed_by = NOT_CLAIMED;
+        request->link->holds_replies = false;
+    }
     request->link = NULL;
+    request->blocked_by = 0;
     request->in_flight = false;
 }
 
@@ -105,7 +116,7 @@ static void update_request(runner *runner, program_request *request)
         request->reply_asks_a_retry = link->reply_asks_a_retry;
         drop_link(request);
     } else if (link != NULL && link->closed) {
-        request->timed_out = true;
+        request->timed_out |= !link->closed_by_server;
         drop_link(request);
     }
     bool has_answered = runner->program->is_service
@@ -152,6 +163,22 @@ void runner_kill_node(runner *runner, int node)
         request->state = REQUEST_KILLED;
     }
     step_proxy_drop_node(&runner->proxy, node);
+    runner_end_closed_sessions(runner);
+    runner->has_lost_a_session[node] = false;
+}
+
+bool runner_end_closed_sessions(runner *runner)
+{
+    bool found = false;
+    for (proxy_link *link = runner->proxy.links; link != NULL; link = link->next) {
+        if (link->session == 0 || !(link->closed || instance_has_ended(&runner->nodes[link->node])))
+            continue;
+        database_end_session(runner->database, (int)link->session);
+        runner->has_lost_a_session[link->node] |= link->closed_by_server;
+        link->session = 0;
+        found = true;
+    }
+    return found;
 }
 
 void runner_prepare_node(runner *runner, int node, int64_t lease_ms)
@@ -228,21 +255,64 @@ bool runner_await(runner *runner, int request, int64_t timeout_ms)
     }
 }
 
+/* The session that this one waits for, or 0. A deadlock is no wait: the server is about to end it.
+ */
+static int64_t find_blocker(const runner *runner, int64_t session)
+{
+    database_session sessions[MAX_SESSIONS];
+    size_t count = database_list_sessions(runner->database, sessions);
+    int blocker = 0;
+    for (size_t i = 0; i < count; i++)
+        blocker = sessions[i].pid == session ? sessions[i].blocked_by : blocker;
+    for (size_t i = 0; i < count; i++) {
+        if (sessions[i].pid == blocker && sessions[i].blocked_by != 0)
+            return 0;
+    }
+    return blocker;
+}
+
+static bool await_reply(runner *runner, program_request *stepped)
+{
+    const wire_command *step = &stepped->link->step;
+    int64_t began_ms = clock_ms();
+    int64_t deadline_ms = began_ms + (step->may_block ? BLOCKING_REPLY_MS : LAB_TIMEOUT_MS);
+    while (stepped->in_flight && stepped->blocked_by == 0 && clock_ms() < deadline_ms) {
+        pump(runner, PUMP_MS);
+        if (stepped->in_flight && step->is_sql && clock_ms() - began_ms >= QUICK_STATEMENT_MS) {
+            stepped->blocked_by = find_blocker(runner, stepped->link->session);
+            stepped->link->holds_replies = stepped->blocked_by != 0;
+        }
+    }
+    stepped->timed_out |= stepped->in_flight && step->is_sql && stepped->blocked_by == 0;
+    return !stepped->in_flight;
+}
+
+bool runner_finish_wait(runner *runner, int request)
+{
+    program_request *waiter = &runner->requests[request];
+    if (!waiter->in_flight)
+        return true;
+    waiter->blocked_by = find_blocker(runner, waiter->link->session);
+    if (waiter->blocked_by != 0)
+        return false;
+    waiter->link->holds_replies = false;
+    runner->last_stepped = request;
+    runner->backlog_at_last_step = false;
+    return await_reply(runner, waiter) || waiter->timed_out;
+}
+
 bool runner_release_step(runner *runner, int request)
 {
     program_request *stepped = &runner->requests[request];
     const wire_command *step = &stepped->link->step;
     text_append(runner->sent, sizeof runner->sent, "%.120s\n", step->text);
-    int64_t deadline_ms = clock_ms() + (step->may_block ? BLOCKING_REPLY_MS : LAB_TIMEOUT_MS);
     runner->last_stepped = request;
     runner->backlog_at_last_step = step_proxy_has_backlog(stepped->link);
     stepped->in_flight = true;
     stepped->reply[0] = '\0';
     stepped->reply_asks_a_retry = false;
     step_proxy_release(stepped->link);
-    while (stepped->in_flight && clock_ms() < deadline_ms)
-        pump(runner, PUMP_MS);
-    return !stepped->in_flight;
+    return await_reply(runner, stepped);
 }
 
 static bool any_is_live(const runner *runner)

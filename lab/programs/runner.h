@@ -3,7 +3,7 @@
 
 #include "lab/programs/attribution.h"
 
-void runner_open(runner *runner, program *program, const process *redis);
+void runner_open(runner *runner, program *program, const process *redis, database *database);
 void runner_close(runner *runner);
 
 /* Starts a service's node, unless it is running with that lease. It does not wait. */
@@ -18,6 +18,12 @@ bool runner_has_step(const runner *runner, int request);
 bool runner_await(runner *runner, int request, int64_t timeout_ms);
 /* Lets its step through, and waits for the reply. False if the server keeps it waiting. */
 bool runner_release_step(runner *runner, int request);
+/* For a request whose statement waits in PostgreSQL. False if it still does. Its client gets the
+ * reply only now, so that it never runs at the same time as the request that it waited for. */
+bool runner_finish_wait(runner *runner, int request);
+/* PostgreSQL frees the locks of a closed connection a moment later. This waits for that. True if
+ * there was such a connection. */
+bool runner_end_closed_sessions(runner *runner);
 /* Lets background traffic through for that long. */
 void runner_pass_time(runner *runner, int64_t duration_ms);
 /* Ends every request, in whichever way is quickest. */

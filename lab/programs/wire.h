@@ -15,17 +15,22 @@ typedef struct {
     size_t key_count;
     bool is_script; /* It may also use keys that it does not name. */
     bool may_block; /* The server may keep it waiting. */
+    bool is_sql;    /* Then it has no keys. */
+    bool continues_transaction, ends_transaction;
 } wire_command;
 
 typedef struct {
     long length; /* Of its bytes, or WIRE_INCOMPLETE, or WIRE_MALFORMED. */
     bool is_step, expects_reply;
+    const char *own_answer; /* If set, the proxy answers this, and the server gets nothing. */
 } wire_request;
 
 typedef struct {
     long length;
     bool is_reply;     /* Otherwise the server sent it by itself. */
     bool asks_a_retry; /* The client will send the same step in another form. */
+    bool ends_session; /* The server is about to close the connection, and says why. */
+    int64_t session;   /* The server's number for this connection, if this message tells it. */
 } wire_reply;
 
 typedef struct {
@@ -39,3 +44,8 @@ typedef struct {
 
 /* Its `server` is a redis_client. */
 extern const wire_protocol WIRE_REDIS;
+/* It needs no `server`. */
+extern const wire_protocol WIRE_POSTGRES;
+
+/* What the reply to a statement that failed starts with. */
+#define WIRE_SQL_ERROR "ERROR: "

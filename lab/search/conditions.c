@@ -78,8 +78,10 @@ static bool search_fault(condition_result *result, bool is_second_time)
     const stage *stage = result->search.stage;
     const profile *profile = &stage->history.variant->program->profile;
     int64_t lease_ms = is_second_time ? stage->driver->first_short_lease_ms : QUICK_LEASE_MS;
-    /* `expire` cannot end a lease that is a time in the lock's value. */
-    bool needs_real_time = profile->lock_key_count > 0 && !profile->lock_has_lease;
+    /* `expire` cannot end a lease that is a time in the lock's value, or in a table. */
+    bool needs_real_time = profile->lock_key_count > 0
+                               ? !profile->lock_has_lease
+                               : stage->servers.database != NULL && !profile->lock_is_advisory;
     if (result->condition == CHECK_SLOW || (result->condition == CHECK_FROZEN && needs_real_time))
         return search_stalls(result, result->condition == CHECK_FROZEN, lease_ms);
     if (result->condition == CHECK_FROZEN)

@@ -16,6 +16,19 @@ static void add(option_list *options, verb verb, int request)
     options->each[options->count++].move = (move){.verb = verb, .request = request, .leases = 1};
 }
 
+/* A program may keep a lease in a table, where the lab cannot tell it from any other write. */
+static bool may_have_a_lease(const stage *stage, int request)
+{
+    const history *history = &stage->history;
+    if (history->variant->program != NULL && stage->servers.database != NULL) {
+        for (int i = 0; i < history->count; i++) {
+            if (history->events[i].request == request && history->events[i].changed_data)
+                return true;
+        }
+    }
+    return keyspace_has_lock(&stage->keyspace, request);
+}
+
 void options_list(const stage *stage, const search_space *space, move_counts so_far,
                   option_list *options)
 {
@@ -36,7 +49,7 @@ void options_list(const stage *stage, const search_space *space, move_counts so_
             add(options, MOVE_EXPIRE, request);
     }
     if (awaits_stall && stage->run.paid == 0 && actor_is_live(&stage->actors[0]) &&
-        keyspace_has_lock(&stage->keyspace, 0))
+        may_have_a_lease(stage, 0))
         add(options, MOVE_OUTLAST, 0);
 }
 
@@ -46,11 +59,22 @@ static void play(stage *stage, move move, scenario *schedule)
     moves_play(stage, &move, 0);
 }
 
+static bool has_locks_in_a_session(const keyspace *keyspace, int request)
+{
+    for (const seen_key *key = keyspace->keys; key < keyspace->keys + keyspace->key_count; key++) {
+        if (key->server == IN_DATABASE && key->creator == request)
+            return true;
+    }
+    return false;
+}
+
 void options_play(stage *stage, const search_space *space, search_option *option,
                   scenario *schedule)
 {
     move move = option->move;
     bool freezes = move.verb == MOVE_OUTLAST && space->stall == STALL_FROZEN;
+    bool ends_session = (move.verb == MOVE_KILL || move.verb == MOVE_EXPIRE) &&
+                        has_locks_in_a_session(&stage->keyspace, move.request);
     int first = stage->history.count;
     if (freezes)
         play(stage, (struct move){.verb = MOVE_FREEZE, .request = move.request}, schedule);
@@ -59,10 +83,11 @@ void options_play(stage *stage, const search_space *space, search_option *option
         play(stage, (struct move){.verb = MOVE_THAW, .request = move.request}, schedule);
 
     *option = (search_option){.move = move};
-    if (move.verb == MOVE_KILL)
+    if (move.verb == MOVE_KILL && !ends_session)
         return;
     option->uses_lock = option->changed_lock = move.verb != MOVE_STEP;
-    option->uses_data = option->changed_data = move.verb != MOVE_STEP && move.verb != MOVE_EXPIRE;
+    option->uses_data = option->changed_data =
+        move.verb != MOVE_STEP && (move.verb != MOVE_EXPIRE || ends_session);
     for (int i = first; i < stage->history.count; i++) {
         const history_event *event = &stage->history.events[i];
         option->uses_lock |= event->uses_lock || event->kind == EVENT_NOTE;

@@ -1,4 +1,5 @@
 /* Steps a program that we did not write, by holding its commands back at a proxy. */
+#include "lab/programs/tables.h"
 #include "lab/stepping/drivers.h"
 #include "lab/stepping/program_step.h"
 
@@ -12,8 +13,11 @@ runner *program_driver_runner(stage *stage)
     return &state->runner;
 }
 
-static bool is_lock(const seen_key *key, const void *profile)
+static bool is_lock(const seen_key *key, const void *context)
 {
+    const profile *profile = context;
+    if (key->server == IN_DATABASE)
+        return profile->lock_is_advisory && !key->is_row_lock;
     return profile_is_lock_key(profile, key->name);
 }
 
@@ -21,7 +25,11 @@ static void open_driver(stage *stage)
 {
     program *program = stage->history.variant->program;
     program_state *state = stage->driver_state = harness_allocate(1, sizeof *state);
-    runner_open(&state->runner, program, &stage->servers.redis);
+    runner_open(&state->runner, program, &stage->servers.redis, stage->servers.database);
+    if (stage->servers.database != NULL) {
+        tables_create(stage->servers.database, program, stage->history.scenario->budget);
+        stage->keyspace.balance_sql = TABLES_BALANCE_SQL;
+    }
     key_events_open(&state->key_events, &stage->servers.redis);
     stage->keyspace.balance_key = program->key;
     stage->keyspace.is_lock = is_lock;
@@ -60,12 +68,29 @@ static void run_setup(stage *stage, const char *commands)
     connection_close(&redis);
 }
 
-static void set_balance(stage *stage, int64_t balance)
+/* False if a request has left the balance's row locked. */
+static bool set_balance(stage *stage, int64_t balance)
 {
     runner *runner = program_driver_runner(stage);
-    redis_run(runner->redis, &(operation){0}, ARGV("SET", runner->program->key, DECIMAL(balance)));
+    if (runner->database == NULL)
+        redis_run(runner->redis, &(operation){0},
+                  ARGV("SET", runner->program->key, DECIMAL(balance)));
+    else if (!tables_refill(runner->database, runner->program, balance))
+        return false;
     key_events_take(&((program_state *)stage->driver_state)->key_events, NULL, NULL);
     keyspace_refresh(&stage->keyspace, NO_REQUEST, false, (lock_change[MAX_REQUESTS]){0});
+    return true;
+}
+
+/* A pool would hand a broken connection to some later request, so its node starts afresh. */
+static void kill_nodes_that_lost_a_session(runner *runner)
+{
+    runner_pass_time(runner, 0);
+    runner_end_closed_sessions(runner);
+    for (int node = 0; node < RUNNER_SLOTS; node++) {
+        if (runner->has_lost_a_session[node])
+            runner_kill_node(runner, node);
+    }
 }
 
 static void end_last_run(stage *stage)
@@ -88,8 +113,12 @@ static void reset(stage *stage)
     const scenario *scenario = stage->history.scenario;
     end_last_run(stage);
     keyspace_empty(&stage->keyspace);
-    if (program->setup != NULL)
+    if (runner->database != NULL) {
+        kill_nodes_that_lost_a_session(runner);
+        tables_reset(runner->database, program, scenario->budget);
+    } else if (program->setup != NULL) {
         run_setup(stage, program->setup);
+    }
     set_balance(stage, scenario->budget);
     stage->history.lock_is_per_request = program->profile.lock_is_per_request;
 
@@ -109,17 +138,10 @@ static void reset(stage *stage)
     }
 }
 
-static void step(stage *stage, int request, driver_report *report)
+/* Without a lock that the lab knows, and inside one process, any step may end another's wait. */
+static void let_waiters_retry(stage *stage, const driver_report *report)
 {
-    runner *runner = program_driver_runner(stage);
-    int next = request + 1;
-    if (!runner->program->is_service && stage->short_leased == NO_REQUESTS &&
-        next < stage->history.scenario->requests && actor_is_live(&stage->actors[next]) &&
-        runner->requests[next].state == REQUEST_UNSENT)
-        runner_send(runner, next, next);
-    program_step_take(stage, request, report);
-    /* Without a lock that the lab knows, and inside one process, any step may end another's wait.
-     */
+    const runner *runner = program_driver_runner(stage);
     bool changed = report->changed_lock || report->changed_data;
     if (stage->history.scenario->one_node && report->took_a_step) {
         for (int other = 0; other < MAX_REQUESTS; other++)
@@ -130,6 +152,25 @@ static void step(stage *stage, int request, driver_report *report)
     }
     if (changed && runner->program->profile.lock_key_count == 0)
         stage->run.may_retry = ALL_REQUESTS;
+}
+
+static void step(stage *stage, int request, driver_report *report)
+{
+    runner *runner = program_driver_runner(stage);
+    int next = request + 1;
+    if (!runner->program->is_service && stage->short_leased == NO_REQUESTS &&
+        next < stage->history.scenario->requests && actor_is_live(&stage->actors[next]) &&
+        runner->requests[next].state == REQUEST_UNSENT)
+        runner_send(runner, next, next);
+    program_step_take(stage, request, report);
+    let_waiters_retry(stage, report);
+}
+
+static bool finish_wait(stage *stage, int request, driver_report *report)
+{
+    bool has_finished = program_step_finish_wait(stage, request, report);
+    let_waiters_retry(stage, report);
+    return has_finished;
 }
 
 static void collect_renewals(stage *stage, int request, driver_report *report)
@@ -183,6 +224,8 @@ static void kill_node(stage *stage, int request)
             actor_is_live(&stage->actors[each]))
             stage->actors[each] = (actor){.state = ACTOR_GONE};
     }
+    if (stage->servers.database != NULL) /* Its sessions' locks are free now. */
+        stage->run.may_retry = ALL_REQUESTS;
     program_step_update(stage);
 }
 
@@ -206,7 +249,8 @@ static bool try_fresh_request(stage *stage)
     runner *runner = &state->runner;
     const program_request *fresh = &runner->requests[FRESH_REQUEST];
     /* A refusal does not say whether it means busy or spent, so the budget is filled again. */
-    set_balance(stage, stage->history.scenario->jine);
+    if (!set_balance(stage, stage->history.scenario->jine))
+        return false;
     if (fresh->state == REQUEST_LIVE && !runner_has_step(runner, FRESH_REQUEST))
         runner_kill_node(runner, fresh->node); /* It is asleep, and an expiry would not wake it. */
     if (fresh->state != REQUEST_LIVE) {
@@ -239,7 +283,7 @@ static bool fresh_request_gets_in(stage *stage)
 {
     runner *runner = program_driver_runner(stage);
     program_step_check_unseen_writes(stage);
-    /* A script keeps nothing in memory, so only what is in Redis can keep the next one out. */
+    /* A script keeps nothing in memory, so only what is in a server can keep the next one out. */
     bool was_tried = runner->requests[FRESH_REQUEST].state != REQUEST_UNSENT;
     if (!runner->program->is_service && !was_tried && !may_keep_others_out(stage))
         return true;
@@ -259,6 +303,7 @@ const stage_driver PROGRAM_DRIVER = {
     .close = close_driver,
     .reset = reset,
     .step = step,
+    .finish_wait = finish_wait,
     .collect_renewals = collect_renewals,
     .stall = stall,
     .node_of = node_of,

@@ -1,5 +1,8 @@
 #include "lab/stepping/program_step.h"
 
+#include "lab/programs/tables.h"
+#include "lab/stepping/program_sql.h"
+
 enum {
     LONG_LEASE_MS = 60000,
     FIRST_STEP_MS = 30000, /* `go run` compiles first. */
@@ -54,10 +57,15 @@ static const char *phase_of(const stage *stage, int request, const wire_command 
     const program *program = state->runner.program;
     const trail *so_far = &state->runner.requests[request].trail;
     fingerprint shape = fingerprint_of_shape(step);
+    if (step->is_sql)
+        return wrote_in_rehearsal(&program->profile, shape) && !step->ends_transaction
+                   ? "write"
+                   : program_sql_phase(program, step);
     bool has_written = trail_first_write(so_far) < so_far->count;
     bool is_holder = state->progress[request].is_holder;
     bool uses_lock = profile_uses_lock(&program->profile, step);
-    bool may_use_balance = program_uses_balance(program, step) || step->key_count == 0;
+    bool may_use_balance = program_uses_balance(program, step) ||
+                           (step->key_count == 0 && !program_has_database(program));
 
     if (may_use_balance && wrote_in_rehearsal(&program->profile, shape))
         return "write";
@@ -85,8 +93,13 @@ static bool repeats_itself(const stage *stage, int request, fingerprint next)
     if (profile_of(stage)->lock_key_count > 0)
         return keyspace_has_any_lock(&stage->keyspace) &&
                trail_has(so_far, progress->first_recent, next);
+    /* In SQL, one try may take several steps, such as FOR UPDATE NOWAIT and then ROLLBACK. */
+    int tries = 0;
+    for (size_t i = so_far->count; i-- > progress->first_recent && !so_far->steps[i].changed;)
+        tries += so_far->steps[i].shape == next;
     size_t last = so_far->count - 1;
-    return so_far->steps[last].shape == next && !so_far->steps[last].changed;
+    return (so_far->steps[last].shape == next && !so_far->steps[last].changed) ||
+           (tries >= 2 && state->runner.database != NULL);
 }
 
 static bool shares_its_node(const runner *runner, int request, int other)
@@ -193,48 +206,53 @@ void program_step_update(stage *stage)
 typedef struct {
     const program *program;
     const wire_command *step;
-    bool balance, lock, other;
-} writes;
+    step_writes wrote;
+} key_writes;
 
 static void note_write(const char *key, void *context)
 {
-    writes *seen = context;
+    key_writes *seen = context;
     bool is_named = seen->step->is_script; /* Otherwise background traffic wrote it. */
     for (size_t i = 0; i < seen->step->key_count; i++)
         is_named |= strcmp(seen->step->keys[i], key) == 0;
-    if (strcmp(key, seen->program->key) == 0)
-        seen->balance |= is_named;
+    if (program_is_balance_key(seen->program, key))
+        seen->wrote.balance |= is_named;
     else if (profile_is_lock_key(&seen->program->profile, key))
-        seen->lock |= is_named;
+        seen->wrote.lock |= is_named;
     else
-        seen->other |= is_named;
+        seen->wrote.other |= is_named;
+}
+
+/* With `step` NULL, every key counts. */
+static step_writes take_key_writes(program_state *state, const wire_command *step)
+{
+    key_writes seen = {.program = state->runner.program,
+                       .step = step != NULL ? step : &(wire_command){.is_script = true}};
+    key_events_take(&state->key_events, note_write, &seen);
+    return seen.wrote;
 }
 
 void program_step_check_unseen_writes(stage *stage)
 {
     program_state *state = stage->driver_state;
-    writes seen = {.program = state->runner.program, .step = &(wire_command){.is_script = true}};
-    key_events_take(&state->key_events, note_write, &seen);
-    stage->run.invalid |= seen.balance && profile_of(stage)->is_rehearsed;
+    bool wrote_balance = take_key_writes(state, NULL).balance;
+    bool may_finish_a_wait = false;
+    for (int request = 0; request < RUNNER_SLOTS; request++)
+        may_finish_a_wait |= state->runner.requests[request].blocked_by != 0;
+    if (state->runner.database != NULL && !may_finish_a_wait)
+        wrote_balance = tables_take_writes(state->runner.database, TABLES_ANY_SESSION).balance;
+    stage->run.invalid |= wrote_balance && profile_of(stage)->is_rehearsed;
 }
 
 /* A script that Redis does not know is sent again, and the two are one step. */
-static writes send_step(program_state *state, int request, const wire_command *step,
-                        reported_command *report)
+static void send_step(runner *runner, int request, const wire_command *step)
 {
-    runner *runner = &state->runner;
     const program_request *stepped = &runner->requests[request];
     bool replied = runner_release_step(runner, request);
     while (replied && stepped->reply_asks_a_retry &&
            runner_await(runner, request, PREDICTED_STEP_MS) && runner_has_step(runner, request) &&
            strcmp(stepped->link->step.shape, step->shape) == 0)
         replied = runner_release_step(runner, request);
-    report->at_ms = clock_ms();
-    text_copy(report->command, MESSAGE_SIZE, step->text);
-    text_copy(report->reply, MESSAGE_SIZE, replied ? stepped->reply : "(waits)");
-    writes seen = {.program = runner->program, .step = step};
-    key_events_take(&state->key_events, note_write, &seen);
-    return seen;
 }
 
 static void follow_the_money(stage *stage, int request, fingerprint shape, int64_t balance_before)
@@ -259,13 +277,14 @@ static void follow_the_lock(stage *stage, int request, driver_report *report)
         text_copy(report->phase, PHASE_SIZE, "release");
     if (!report->changed_lock || strcmp(report->phase, "check") == 0)
         return;
-    bool gave_back =
-        strcmp(report->phase, "release") == 0 || !keyspace_has_any_lock(&stage->keyspace);
+    bool gave_back = progress->step.is_sql ? progress->took_lock
+                                           : strcmp(report->phase, "release") == 0 ||
+                                                 !keyspace_has_any_lock(&stage->keyspace);
     progress->took_lock = !gave_back;
     progress->is_holder &= !gave_back;
 }
 
-static void describe_effects(stage *stage, int request, const wire_command *step, writes wrote,
+static void describe_effects(stage *stage, int request, const wire_command *step, step_writes wrote,
                              driver_report *report)
 {
     program_state *state = stage->driver_state;
@@ -273,12 +292,14 @@ static void describe_effects(stage *stage, int request, const wire_command *step
     bool names_lock = profile_uses_lock(&program->profile, step);
     /* A script that does not look like the lock's own may use any key. */
     report->uses_data = !names_lock || program_uses_balance(program, step) || wrote.balance;
-    report->uses_lock = names_lock || wrote.lock || step->is_script;
+    report->uses_lock = names_lock || wrote.lock || step->is_script ||
+                        (step->is_sql && program->profile.lock_is_advisory);
     report->changed_lock = wrote.lock;
     report->changed_data = wrote.balance || (wrote.other && report->uses_data);
-    if (wrote.balance)
+    if (wrote.balance && !step->ends_transaction)
         text_copy(report->phase, PHASE_SIZE, "write");
-    report->refused = strcmp(report->phase, "write") == 0 && !wrote.balance &&
+    bool wrote_nothing = step->is_sql ? program_sql_did_nothing(report->step.reply) : !wrote.balance;
+    report->refused = strcmp(report->phase, "write") == 0 && wrote_nothing &&
                       trail_first_write(&program->profile.approved) > 0 &&
                       !trail_has(&program->profile.refused, 0, fingerprint_of_shape(step));
 
@@ -295,21 +316,42 @@ static void describe_effects(stage *stage, int request, const wire_command *step
     }
 }
 
+/* Reports what the request's latest step has done, or that it waits in PostgreSQL. */
+static void report_step(stage *stage, int request, driver_report *report)
+{
+    program_state *state = stage->driver_state;
+    const program_request *stepped = &state->runner.requests[request];
+    const wire_command *step = &state->progress[request].step;
+    int64_t balance_before = stage->keyspace.balance;
+    report->took_a_step = true;
+    report->step.at_ms = clock_ms();
+    text_copy(report->phase, PHASE_SIZE, phase_of(stage, request, step));
+    text_copy(report->step.command, MESSAGE_SIZE, step->text);
+    text_copy(report->step.reply, MESSAGE_SIZE, stepped->in_flight ? "(waits)" : stepped->reply);
+    step_writes wrote = take_key_writes(state, step);
+    keyspace_refresh(&stage->keyspace, request == FRESH_REQUEST ? NO_REQUEST : request, wrote.lock,
+                     report->lock_changes);
+    if (stepped->blocked_by != 0) {
+        program_sql_report_wait(stage, request, report);
+        return;
+    }
+    if (step->is_sql)
+        wrote = program_sql_read_writes(stage, request, report->step.reply);
+    describe_effects(stage, request, step, wrote, report);
+    follow_the_lock(stage, request, report);
+    if (wrote.balance)
+        follow_the_money(stage, request, fingerprint_of_shape(step), balance_before);
+}
+
 static void take_held_step(stage *stage, int request, driver_report *report)
 {
     program_state *state = stage->driver_state;
-    wire_command step = state->runner.requests[request].link->step;
-    int64_t balance_before = stage->keyspace.balance;
-    text_copy(report->phase, PHASE_SIZE, phase_of(stage, request, &step));
+    request_progress *progress = &state->progress[request];
+    progress->step = state->runner.requests[request].link->step;
+    progress->session = state->runner.requests[request].link->session;
     program_step_check_unseen_writes(stage);
-    writes wrote = send_step(state, request, &step, &report->step);
-    report->took_a_step = true;
-    keyspace_refresh(&stage->keyspace, request == FRESH_REQUEST ? NO_REQUEST : request, wrote.lock,
-                     report->lock_changes);
-    describe_effects(stage, request, &step, wrote, report);
-    follow_the_lock(stage, request, report);
-    if (wrote.balance)
-        follow_the_money(stage, request, fingerprint_of_shape(&step), balance_before);
+    send_step(&state->runner, request, &progress->step);
+    report_step(stage, request, report);
 }
 
 /* Some libraries release in the background, as the answer goes out. That counts as part of the last
@@ -317,12 +359,12 @@ static void take_held_step(stage *stage, int request, driver_report *report)
 static void await_late_release(stage *stage, int request, driver_report *report)
 {
     program_state *state = stage->driver_state;
-    writes wrote = {.program = state->runner.program, .step = &(wire_command){.is_script = true}};
+    step_writes wrote = {0};
     int64_t deadline_ms = clock_ms() + LATE_RELEASE_MS;
     while (request != FRESH_REQUEST && keyspace_has_lock(&stage->keyspace, request) &&
            !wrote.lock && clock_ms() < deadline_ms) {
         runner_pass_time(&state->runner, 1);
-        key_events_take(&state->key_events, note_write, &wrote);
+        wrote = take_key_writes(state, NULL);
     }
     if (!wrote.lock)
         return;
@@ -349,22 +391,61 @@ static void look_ahead(stage *stage, int request, driver_report *report)
     actor_of(stage, request)->state = waits ? ACTOR_BLOCKED : ACTOR_PAUSED;
 }
 
-void program_step_take(stage *stage, int request, driver_report *report)
+/* A request that closes its connection gives up that session's locks, as part of its last step. */
+static void note_closed_sessions(stage *stage, driver_report *report)
 {
     program_state *state = stage->driver_state;
-    runner *runner = &state->runner;
+    if (!runner_end_closed_sessions(&state->runner))
+        return;
+    size_t keys_before = stage->keyspace.key_count;
+    lock_change changes[MAX_REQUESTS];
+    keyspace_refresh(&stage->keyspace, NO_REQUEST, false, changes);
+    report->changed_data |= stage->keyspace.key_count != keys_before;
+    for (int each = 0; each < MAX_REQUESTS; each++) {
+        if (changes[each] != LOCK_UNCHANGED)
+            report->lock_changes[each] = changes[each];
+    }
+}
+
+/* Lets the request go on, up to its next step or its answer. */
+static void end_step(stage *stage, int request, driver_report *report)
+{
+    program_state *state = stage->driver_state;
+    const program_request *stepped = &state->runner.requests[request];
+    if (report->took_a_step)
+        stage->run.may_retry &= ~REQUEST_BIT(request);
+    if (report->took_a_step && stepped->blocked_by == 0)
+        await_next_step(stage, request);
+    if (stepped->state == REQUEST_ANSWERED && state->progress[request].took_lock &&
+        state->runner.program->is_service && !profile_of(stage)->lock_is_advisory)
+        await_late_release(stage, request, report);
+    note_closed_sessions(stage, report);
+    look_ahead(stage, request, report);
+    actor_of(stage, request)->waits_in_server = stepped->blocked_by != 0;
+    program_step_update(stage);
+}
+
+bool program_step_finish_wait(stage *stage, int request, driver_report *report)
+{
+    if (!runner_finish_wait(&((program_state *)stage->driver_state)->runner, request))
+        return false;
+    report_step(stage, request, report);
+    end_step(stage, request, report);
+    return true;
+}
+
+void program_step_take(stage *stage, int request, driver_report *report)
+{
+    runner *runner = &((program_state *)stage->driver_state)->runner;
+    if (runner->requests[request].blocked_by != 0) {
+        program_step_finish_wait(stage, request, report);
+        return;
+    }
     if (runner->requests[request].state == REQUEST_UNSENT)
         runner_send(runner, request, program_step_prepare_node(stage, request));
     if (!runner_has_step(runner, request))
         await_next_step(stage, request);
-    if (runner_has_step(runner, request)) {
+    if (runner_has_step(runner, request))
         take_held_step(stage, request, report);
-        stage->run.may_retry &= ~REQUEST_BIT(request);
-        await_next_step(stage, request);
-    }
-    if (runner->requests[request].state == REQUEST_ANSWERED && state->progress[request].took_lock &&
-        runner->program->is_service)
-        await_late_release(stage, request, report);
-    look_ahead(stage, request, report);
-    program_step_update(stage);
+    end_step(stage, request, report);
 }

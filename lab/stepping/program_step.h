@@ -1,5 +1,5 @@
 /* One step of a program that we did not write. Nobody tells the lab what the step was for, so it
- * works that out: from the keys that the step names, from what Redis says it wrote, and from the
+ * works that out: from the keys that the step names, from what the server says it wrote, and from the
  * rehearsal. */
 #pragma once
 
@@ -14,7 +14,15 @@ typedef struct {
     bool is_paid;        /* It has written the balance, and has not undone that. */
     bool is_below_zero;  /* That write left less than nothing, so it may be about to undo it. */
     size_t first_recent; /* Its first step since anyone else changed something. */
+
+    wire_command step;            /* Its latest. */
+    int64_t session;              /* In PostgreSQL, that ran that step. */
+    bool transaction_has_changes; /* Its open transaction has written a row, or taken a lock. */
 } request_progress;
+
+typedef struct {
+    bool balance, lock, other;
+} step_writes;
 
 typedef struct {
     runner runner;
@@ -27,6 +35,8 @@ typedef struct {
 
 /* Takes the request's next step, and first sends the request if need be. */
 void program_step_take(stage *stage, int request, driver_report *report);
+/* Reports the rest of a step that waited in PostgreSQL. False if it still waits. */
+bool program_step_finish_wait(stage *stage, int request, driver_report *report);
 /* Brings the actors and stage->run.paid up to date with what the requests have done. */
 void program_step_update(stage *stage);
 /* The node that the request runs on, started with the lease that the stage wants. */

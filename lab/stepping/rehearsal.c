@@ -20,7 +20,7 @@ typedef struct {
     scenario scenario;
     created_key keys[MAX_KEYS];
     size_t key_count;
-    bool named_the_balance, wrote_the_balance;
+    bool named_the_balance, wrote_the_balance, took_advisory_lock, sent_sql;
 } solo;
 
 static created_key *find_key(solo *solo, const char *name)
@@ -37,6 +37,10 @@ static void note_keys(solo *solo, const keyspace *keyspace)
     for (size_t i = 0; i < solo->key_count; i++)
         solo->keys[i].remains = false;
     for (const seen_key *key = keyspace->keys; key < keyspace->keys + keyspace->key_count; key++) {
+        if (key->server == IN_DATABASE) {
+            solo->took_advisory_lock |= !key->is_row_lock && key->creator == 0;
+            continue;
+        }
         created_key *created = find_key(solo, key->name);
         if (created == NULL && key->creator == 0 && !solo->wrote_the_balance &&
             solo->key_count < MAX_KEYS) {
@@ -110,7 +114,12 @@ static void run_alone(stage *stage, solo *solo, int64_t budget, int64_t short_le
         if (wrote && !moved_money)
             fingerprint_set_add(&program->profile.harmless_writes,
                                 trail->steps[trail->count - 1].shape);
-        solo->named_the_balance |= wrote || names_key(report.step.command, program->key);
+        const wire_command *step = &((program_state *)stage->driver_state)->progress[0].step;
+        solo->sent_sql |= step->is_sql;
+        solo->named_the_balance |=
+            wrote || (step->is_sql ? !step->ends_transaction && program_uses_balance(program, step)
+                                   : !program_has_database(program) &&
+                                         names_key(report.step.command, program->key));
         solo->wrote_the_balance |= moved_money;
         note_keys(solo, &stage->keyspace);
         if (should_hold_step(runner)) {
@@ -128,12 +137,37 @@ static void run_alone(stage *stage, solo *solo, int64_t budget, int64_t short_le
     note_keys(solo, &stage->keyspace);
 }
 
+/* The same mistakes as in Redis have other causes here. */
+static void expect_payment_in_sql(const stage *stage, const solo *solo, int64_t budget)
+{
+    const runner *runner = &((const program_state *)stage->driver_state)->runner;
+    const program *program = runner->program;
+    const program_request *request = &runner->requests[0];
+    int64_t balance = stage->keyspace.balance;
+    if (!solo->sent_sql)
+        runner_fail(runner, 0, MESSAGE("program_no_sql"));
+    if (!solo->wrote_the_balance && (balance != budget || (request->approved && request->timed_out)))
+        runner_fail(runner, 0, MESSAGE("program_unawaited_sql"));
+    if (!solo->named_the_balance)
+        runner_fail(runner, 0, MESSAGE("program_other_table"));
+    if (!request->approved)
+        runner_fail(runner, 0, MESSAGE("program_not_approved_sql", "key", program->key));
+    if (balance != budget - program->jine)
+        runner_fail(runner, 0,
+                    MESSAGE("program_wrong_amount_sql", "before", DECIMAL(budget), "after",
+                            DECIMAL(balance), "jine", DECIMAL(program->jine)));
+}
+
 static void expect_payment(stage *stage, solo *solo, int64_t short_lease_ms)
 {
     const runner *runner = program_driver_runner(stage);
     const program *program = runner->program;
     int64_t budget = 3 * program->jine;
     run_alone(stage, solo, budget, short_lease_ms);
+    if (program_has_database(program)) {
+        expect_payment_in_sql(stage, solo, budget);
+        return;
+    }
     int64_t balance = stage->keyspace.balance;
     if (runner->requests[0].trail.count == 0)
         runner_fail(runner, 0,
@@ -180,6 +214,7 @@ static void find_lock_keys(profile *profile, solo *first, const solo *second)
         }
     }
     profile->lock_is_per_request &= profile->lock_key_count == 0;
+    profile->lock_is_advisory = profile->lock_key_count == 0 && second->took_advisory_lock;
 }
 
 void rehearsal_run(stage *stage)

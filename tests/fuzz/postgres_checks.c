@@ -1,0 +1,76 @@
+#include "tests/fuzz/postgres_checks.h"
+
+#include "lab/programs/sql_text.h"
+
+#undef NDEBUG
+#include <assert.h>
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistr.h>
+
+static void check_is_one_line(const char *text)
+{
+    assert(u8_check((const uint8_t *)text, strlen(text)) == NULL);
+    for (; *text != '\0'; text++)
+        assert(!iscntrl((unsigned char)*text));
+}
+
+/* A message ends at the same byte, wherever the network splits it and whatever follows it. */
+static void check_framing(const char *bytes, size_t length)
+{
+    pg_message message;
+    long whole = pg_message_read(bytes, length, &message);
+    assert(whole >= PG_MESSAGE_MALFORMED && whole <= (long)length);
+    if (whole <= 0)
+        return;
+    assert(message.end == bytes + whole);
+    assert(pg_message_read(bytes, (size_t)whole, &message) == whole);
+    assert(pg_message_read(bytes, (size_t)whole - 1, &message) == PG_MESSAGE_INCOMPLETE);
+}
+
+static void read_requests(void *state, const char *bytes, size_t length)
+{
+    for (size_t used = 0; used < length;) {
+        wire_command step;
+        wire_request request =
+            WIRE_POSTGRES.read_request(NULL, state, bytes + used, length - used, &step);
+        assert(request.length >= WIRE_MALFORMED && request.length <= (long)(length - used));
+        if (request.length <= 0)
+            return;
+        if (request.is_step) {
+            check_is_one_line(step.text);
+            assert(step.is_sql && step.shape[0] != '\0');
+            sql_uses_table_of(step.text, step.text);
+            sql_looks_like_a_write(step.text);
+        }
+        used += (size_t)request.length;
+    }
+}
+
+static void read_replies(void *state, const char *bytes, size_t length)
+{
+    for (size_t used = 0; used < length;) {
+        char text[MESSAGE_SIZE];
+        check_framing(bytes + used, length - used);
+        wire_reply reply = WIRE_POSTGRES.read_reply(state, bytes + used, length - used, text);
+        if (reply.length <= 0)
+            return;
+        if (reply.is_reply)
+            check_is_one_line(text);
+        used += (size_t)reply.length;
+    }
+}
+
+void postgres_check_conversation(const char *bytes, size_t length)
+{
+    void *state = calloc(1, WIRE_POSTGRES.state_size);
+    assert(state != NULL);
+    read_requests(state, bytes, length);
+    memset(state, 0, WIRE_POSTGRES.state_size);
+    static const char STARTUP[] = {0, 0, 0, 9, 0, 3, 0, 0, 0};
+    read_requests(state, STARTUP, sizeof STARTUP);
+    read_requests(state, bytes, length);
+    read_replies(state, bytes, length);
+    free(state);
+}
