@@ -17,7 +17,7 @@ typedef struct {
     int64_t held_since_ms;
     bool in_flight;
     int64_t blocked_by; /* The session that its statement waits for, or 0. */
-    bool timed_out; /* Its client gave up on a step that the lab was holding. */
+    bool timed_out;     /* Its client gave up on a step that the lab was holding. */
     char reply[MESSAGE_SIZE];
     bool reply_asks_a_retry;
     trail trail;

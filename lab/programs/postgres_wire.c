@@ -96,7 +96,8 @@ static void add_statement(postgres_wire_state *state, const statement *statement
     bool ends = statement->kind == SQL_ENDS_TRANSACTION;
     if (statement->kind == SQL_HOUSEKEEPING || (ends && state->transaction == 0))
         return;
-    state->transaction = fingerprint_add(state->transaction, &statement->shape, sizeof(fingerprint));
+    state->transaction =
+        fingerprint_add(state->transaction, &statement->shape, sizeof(fingerprint));
     text_append(step->shape, WIRE_SHAPE_SIZE, "%" PRIx64 " ",
                 ends ? state->transaction : statement->shape);
     text_append(step->text, MESSAGE_SIZE, "%s", step->is_sql ? "; " : "");

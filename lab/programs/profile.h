@@ -41,7 +41,7 @@ typedef struct {
     char lock_keys[MAX_LOCK_KEYS][WIRE_KEY_SIZE];
     size_t lock_key_count;
     bool lock_has_lease, lock_is_per_request;
-    bool lock_is_advisory; /* It has no lock in Redis, but one in PostgreSQL. */
+    bool lock_is_advisory;    /* It has no lock in Redis, but one in PostgreSQL. */
     int64_t longest_pause_ms; /* Between two of its steps. */
     /* Steps that write the balance and leave it as it was, such as a script that undoes itself. */
     fingerprint_set harmless_writes;

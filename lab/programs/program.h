@@ -15,7 +15,7 @@ typedef struct program {
     const list *headers;
     const char *key, *approved_text;
     int64_t jine;
-    char *setup; /* Commands to run before each schedule, or NULL. */
+    char *setup;             /* Commands to run before each schedule, or NULL. */
     const char *balance_sql; /* From --balance, or NULL. */
     profile profile;
 } program;

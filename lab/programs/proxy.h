@@ -22,7 +22,7 @@ typedef struct proxy_link {
     int64_t session;    /* Its PostgreSQL process, or 0. The user clears it when that has ended. */
     int last_request;   /* For the proxy's user: whose step it held last. */
     bool holds_replies; /* Set by the user: for now, nothing is read from the server. */
-    wire_command step; /* The latest that it held. */
+    wire_command step;  /* The latest that it held. */
     char reply[MESSAGE_SIZE];
     bool reply_asks_a_retry;
     struct proxy_link *prev, *next;

@@ -121,7 +121,8 @@ static void build(database *database, const program *program, int64_t budget)
         create_balance_view(database, program);
     else
         add_default_account(database, program);
-    run(database, FORMAT("CALL overspend.save(%s); CALL overspend.watch_tables()", DECIMAL(budget)));
+    run(database,
+        FORMAT("CALL overspend.save(%s); CALL overspend.watch_tables()", DECIMAL(budget)));
 }
 
 static bool is_saved(database *database, int64_t budget)
@@ -189,10 +190,11 @@ table_writes tables_take_writes(database *database, int64_t session)
 {
     char error[MESSAGE_SIZE];
     int64_t counts[2];
-    if (!database_ask(database,
-                      "WITH taken AS (DELETE FROM overspend.writes WHERE $1 IN (pid, 0) RETURNING *)"
-                      " SELECT count(*) FILTER (WHERE is_balance), count(*) FROM taken",
-                      ARGV(DECIMAL(session)), counts, COUNT(counts), error))
+    if (!database_ask(
+            database,
+            "WITH taken AS (DELETE FROM overspend.writes WHERE $1 IN (pid, 0) RETURNING *)"
+            " SELECT count(*) FILTER (WHERE is_balance), count(*) FROM taken",
+            ARGV(DECIMAL(session)), counts, COUNT(counts), error))
         harness_fail("%s", error);
     return (table_writes){.balance = counts[0] > 0, .any = counts[1] > 0};
 }

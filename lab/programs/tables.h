@@ -1,7 +1,7 @@
 /* A program's tables in PostgreSQL: made from --setup, and read through --balance.
  *
- * Before each schedule their rows are put back, and the tables stay. So the setup needs no DROP, and
- * the statements that a driver has prepared stay valid. */
+ * Before each schedule their rows are put back, and the tables stay. So the setup needs no DROP,
+ * and the statements that a driver has prepared stay valid. */
 #pragma once
 
 #include "lab/backends/database.h"

@@ -298,7 +298,8 @@ static void describe_effects(stage *stage, int request, const wire_command *step
     report->changed_data = wrote.balance || (wrote.other && report->uses_data);
     if (wrote.balance && !step->ends_transaction)
         text_copy(report->phase, PHASE_SIZE, "write");
-    bool wrote_nothing = step->is_sql ? program_sql_did_nothing(report->step.reply) : !wrote.balance;
+    bool wrote_nothing =
+        step->is_sql ? program_sql_did_nothing(report->step.reply) : !wrote.balance;
     report->refused = strcmp(report->phase, "write") == 0 && wrote_nothing &&
                       trail_first_write(&program->profile.approved) > 0 &&
                       !trail_has(&program->profile.refused, 0, fingerprint_of_shape(step));

@@ -1,6 +1,6 @@
 /* One step of a program that we did not write. Nobody tells the lab what the step was for, so it
- * works that out: from the keys that the step names, from what the server says it wrote, and from the
- * rehearsal. */
+ * works that out: from the keys that the step names, from what the server says it wrote, and from
+ * the rehearsal. */
 #pragma once
 
 #include "lab/programs/key_events.h"

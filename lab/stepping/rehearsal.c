@@ -146,7 +146,8 @@ static void expect_payment_in_sql(const stage *stage, const solo *solo, int64_t 
     int64_t balance = stage->keyspace.balance;
     if (!solo->sent_sql)
         runner_fail(runner, 0, MESSAGE("program_no_sql"));
-    if (!solo->wrote_the_balance && (balance != budget || (request->approved && request->timed_out)))
+    if (!solo->wrote_the_balance &&
+        (balance != budget || (request->approved && request->timed_out)))
         runner_fail(runner, 0, MESSAGE("program_unawaited_sql"));
     if (!solo->named_the_balance)
         runner_fail(runner, 0, MESSAGE("program_other_table"));
