@@ -210,7 +210,7 @@ void step_proxy_pump(step_proxy *proxy, int timeout_ms)
     free_closed_links(proxy);
     proxy_link *link;
     size_t link_count;
-    DL_COUNT(proxy->links, link, link_count);
+    DL_COUNT(proxy->links, link, link_count); /* NOLINT(clang-analyzer-*): as for DL_DELETE. */
     size_t count = proxy->port_count + 2 * link_count;
     struct pollfd *sockets = harness_allocate(count, sizeof *sockets), *next = sockets;
     for (size_t i = 0; i < proxy->port_count; i++)

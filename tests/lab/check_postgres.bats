@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # `overspend check --store postgres`, on psql. tests/examples/ checks real drivers and more designs.
-# shellcheck disable=SC2016 # psql's shell expands the variables.
+# shellcheck disable=SC2153 # The helpers set STATUS.
 load ../helpers
 load lab
 

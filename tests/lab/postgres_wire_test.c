@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void *connection;
+static void *wire_state;
 static char unsent[4096];
 static size_t unsent_length;
 static wire_command step;
@@ -27,10 +27,10 @@ static void add(char type, const char *fields, size_t length)
 static wire_request client_sends(void)
 {
     for (size_t part = 1; part < unsent_length; part++)
-        assert_int_equal(WIRE_POSTGRES.read_request(NULL, connection, unsent, part, &step).length,
+        assert_int_equal(WIRE_POSTGRES.read_request(NULL, wire_state, unsent, part, &step).length,
                          WIRE_INCOMPLETE);
     wire_request request =
-        WIRE_POSTGRES.read_request(NULL, connection, unsent, unsent_length, &step);
+        WIRE_POSTGRES.read_request(NULL, wire_state, unsent, unsent_length, &step);
     assert_int_equal(request.length, unsent_length);
     unsent_length = 0;
     return request;
@@ -41,7 +41,7 @@ static void server_sends(void)
 {
     for (size_t used = 0; used < unsent_length;) {
         wire_reply reply =
-            WIRE_POSTGRES.read_reply(connection, unsent + used, unsent_length - used, answer);
+            WIRE_POSTGRES.read_reply(wire_state, unsent + used, unsent_length - used, answer);
         assert_true(reply.length > 0);
         used += (size_t)reply.length;
         assert_int_equal(reply.is_reply, used == unsent_length);
@@ -62,8 +62,8 @@ static bool is_step(const char *sql, const char *status)
 static int open_connection(void **state)
 {
     (void)state;
-    free(connection);
-    connection = calloc(1, WIRE_POSTGRES.state_size);
+    free(wire_state);
+    wire_state = calloc(1, WIRE_POSTGRES.state_size);
     ADD('\0', "\x04\xd2\x16\x30");
     assert_string_equal(client_sends().own_answer, "N");
     ADD('\0', "\x04\xd2\x16\x2f");

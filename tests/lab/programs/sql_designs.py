@@ -56,10 +56,11 @@ def advisory_after_snapshot() -> bool:
 
 
 def one_update() -> bool:
-    return database.execute(
+    update = database.execute(
         "UPDATE budgets SET balance = balance - %(amount)s"
         " WHERE kmcode = '6602' AND balance >= %(amount)s",
-        {"amount": AMOUNT}).rowcount == 1
+        {"amount": AMOUNT})
+    return bool(update.rowcount)
 
 
 def version() -> bool:

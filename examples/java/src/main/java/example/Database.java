@@ -16,10 +16,10 @@ import org.springframework.transaction.annotation.EnableTransactionManagement;
 @EnableTransactionManagement
 class Database {
     @Bean
-    HikariDataSource pool(@Value("jdbc:postgresql://${PGHOST}:${PGPORT}/${PGDATABASE}") String url,
-                          @Value("${PGUSER}") String user) {
+    HikariDataSource pool(@Value("${PGHOST:localhost}:${PGPORT}/${PGDATABASE:}") String address,
+                          @Value("${PGUSER:postgres}") String user) {
         HikariDataSource pool = new HikariDataSource();
-        pool.setJdbcUrl(url);
+        pool.setJdbcUrl("jdbc:postgresql://" + address);
         pool.setUsername(user);
         pool.setMaximumPoolSize(4);
         return pool;

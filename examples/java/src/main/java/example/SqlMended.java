@@ -46,9 +46,8 @@ class Payments {
 
     @Transactional
     public boolean pay(Claim claim) {
-        int rows = sql.update(
-            "UPDATE budgets SET balance = balance - ? WHERE kmcode = ? AND balance >= ?",
-            claim.jine(), claim.kmcode(), claim.jine());
+        String debit = "UPDATE budgets SET balance = balance - ? WHERE kmcode = ? AND balance >= ?";
+        int rows = sql.update(debit, claim.jine(), claim.kmcode(), claim.jine());
         // If it paid, the claim's other writes go here, such as a row in a ledger.
         return rows == 1;
     }
