@@ -65,6 +65,7 @@ void postgres_server_start(process *postgres)
     process_prepare(postgres, "postgresql://postgres@", "Success.");
     text_append(postgres->url, sizeof postgres->url, "/postgres");
     postgres->is_unprivileged = true; /* PostgreSQL refuses to run as root. */
+    postgres->quits_by_itself = true;
     set_command(
         postgres, "initdb",
         ARGV("--username=postgres", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync"));
@@ -75,7 +76,7 @@ void postgres_server_start(process *postgres)
     set_command(postgres, "postgres",
                 ARGV("--listen_addresses=127.0.0.1", "-p", DECIMAL(postgres->port),
                      "--unix_socket_directories=", "--dynamic_shared_memory_type=mmap",
-                     "--shared_buffers=32MB", "--max_connections=200", "--fsync=off", "--jit=off"));
+                     "--shared_buffers=32MB", "--max_connections=800", "--fsync=off", "--jit=off"));
     postgres_server_restart(postgres);
 }
 

@@ -63,6 +63,32 @@ static void print_headings(const matrix *matrix)
     putchar('\n');
 }
 
+static bool share_a_skip(const history *one, const history *other)
+{
+    return one->verdict == VERDICT_SKIPPED && other->verdict == VERDICT_SKIPPED &&
+           strcmp(one->why, other->why) == 0;
+}
+
+/* Each reason is given once, at its first cell, with all the variants that it applies to. */
+static void print_skip(const matrix *matrix, size_t index)
+{
+    const history *cell = matrix->cells[index];
+    char names[MESSAGE_SIZE] = "";
+    const variant_row *last = NULL;
+    for (size_t i = 0; i < matrix->count; i++) {
+        const history *other = matrix->cells[i];
+        if (!share_a_skip(cell, other) || other->variant == last)
+            continue;
+        if (i < index)
+            return;
+        text_append(names, sizeof names, "%s%s", last != NULL ? ", " : "", other->variant->name);
+        last = other->variant;
+    }
+    if (last != NULL)
+        terminal_paragraph(COLOUR_DIM, "%s %s skipped: %s", names,
+                           last == cell->variant ? "was" : "were", cell->why);
+}
+
 static void print_table(const matrix *matrix)
 {
     static const char *const MARKS[] = {"·", "OVER", "STUCK", "skip", "LOST"};
@@ -85,9 +111,7 @@ static void print_table(const matrix *matrix)
            matrix->catalog.store->flag);
     for (size_t i = 0; i < matrix->count; i++) {
         const history *cell = matrix->cells[i];
-        if (cell->verdict == VERDICT_SKIPPED &&
-            (i % matrix->columns == 0 || cell->variant->skip_reason == NULL))
-            terminal_paragraph(COLOUR_DIM, "%s was skipped: %s", cell->variant->name, cell->why);
+        print_skip(matrix, i);
         if (cell->replays > 0)
             terminal_paragraph(
                 COLOUR_DIM,

@@ -16,6 +16,7 @@
 #include <unistd.h>
 
 enum { MAX_PROCESSES = 512, CANNOT_RUN = 127, NOBODY = 65534, LEAST_FREE_BYTES = 64 * 1024 };
+enum { QUIT_MS = 5000, QUIT_POLL_MS = 2 };
 
 typedef struct {
     const spawn_options *options;
@@ -37,6 +38,8 @@ static int status_when_stopped;
 
 /* Each process group has a file, from which the clean-up shell learns whom to kill. */
 #define GROUP_FILE(pid) JOINED(PATH_MAX + 32, folder, "/group.", DECIMAL(pid))
+/* A second file says that the process quits by itself. */
+#define QUIT_FILE(pid) JOINED(PATH_MAX + 32, folder, "/quits.", DECIMAL(pid))
 
 /* A child may make a group of its own, as `timeout` does. It is still in the session. */
 static void kill_session(pid_t session)
@@ -60,7 +63,15 @@ static void kill_and_reap(pid_t pid)
     kill(-pid, SIGKILL);
     kill_session(pid);
     unlink(GROUP_FILE(pid));
+    unlink(QUIT_FILE(pid));
     waitpid(pid, NULL, 0);
+}
+
+static void let_quit(pid_t pid)
+{
+    kill(pid, SIGQUIT);
+    for (int64_t end_ms = clock_ms() + QUIT_MS; !harness_has_ended(pid) && clock_ms() < end_ms;)
+        clock_sleep_ms(QUIT_POLL_MS);
 }
 
 /* Keeps the mutex, so that no other thread starts anything while the program exits. */
@@ -68,6 +79,8 @@ static void clean_up(void)
 {
     pthread_mutex_lock(&mutex);
     for (size_t i = 0; i < MAX_PROCESSES; i++) {
+        if (running[i] != 0 && access(QUIT_FILE(running[i]), F_OK) == 0)
+            let_quit(running[i]);
         if (running[i] != 0)
             kill_and_reap(running[i]);
     }
@@ -146,7 +159,8 @@ static _Noreturn void exec_command(const launch *launch, pid_t lab)
          STDERR_FILENO);
     closefrom(STDERR_FILENO + 1);
     bool may_run = options->own_folder == NULL || leave_root(options->own_folder);
-    prctl(PR_SET_PDEATHSIG, SIGKILL); /* Only now, since a change of user clears it. */
+    /* Only now, since a change of user clears it. */
+    prctl(PR_SET_PDEATHSIG, options->quits_by_itself ? SIGQUIT : SIGKILL);
     if (may_run && getppid() == lab)
         execvpe(options->command[0], (char *const *)options->command, launch->environment);
     _exit(CANNOT_RUN);
@@ -179,7 +193,9 @@ static void start_cleanup_process(void)
         dup2(ends[0], STDIN_FILENO);
         closefrom(STDOUT_FILENO);
         execl("/bin/sh", "sh", "-c",
-              "read -r _; for f in \"$0\"/group.*; do kill -s KILL -- \"-${f##*.}\"; done; "
+              "read -r _; for f in \"$0\"/quits.*; do for _ in 1 2 3 4 5 6 7 8 9 10; do "
+              "kill -0 \"${f##*.}\" && sleep 0.3; done; done; "
+              "for f in \"$0\"/group.*; do kill -s KILL -- \"-${f##*.}\"; done; "
               "rm -rf \"$0\" || { sleep 1; rm -rf \"$0\"; }",
               folder, NULL);
         _exit(CANNOT_RUN);
@@ -283,6 +299,8 @@ pid_t harness_spawn(const spawn_options *options)
         *slot = launch.pid > 0 ? launch.pid : 0;
         if (launch.pid > 0)
             close(open(GROUP_FILE(launch.pid), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+        if (launch.pid > 0 && options->quits_by_itself)
+            close(open(QUIT_FILE(launch.pid), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
     }
     pthread_mutex_unlock(&mutex);
     free(launch.environment);

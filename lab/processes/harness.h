@@ -32,6 +32,9 @@ typedef struct {
      * and owns this folder. Either way, it must reach the folder as HARNESS_OWN_FOLDER, because
      * `nobody` may not pass through the folders above it. */
     const char *own_folder;
+    /* When the lab ends, it gets SIGQUIT and a few seconds before SIGKILL. That lets PostgreSQL
+     * remove its shared memory, which is not in the folder. */
+    bool quits_by_itself;
 } spawn_options;
 
 #define HARNESS_OWN_FOLDER "/proc/self/fd/3"

@@ -123,6 +123,7 @@ void process_restart(process *process)
     process->pid = harness_spawn(
         &(spawn_options){.command = (string_list)process->command,
                          .output = path,
+                         .quits_by_itself = process->quits_by_itself,
                          .own_folder = process->is_unprivileged ? process->folder : NULL});
 
     char log[LOG_SIZE];

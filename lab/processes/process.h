@@ -13,6 +13,7 @@ typedef struct {
     char folder[PATH_MAX]; /* Its data, and its output in `log`. */
     int reservation;
     bool is_unprivileged; /* Its folder is its `own_folder`: see spawn_options. */
+    bool quits_by_itself; /* As in spawn_options. */
     const char *ready_line;
     char *command[PROCESS_MAX_ARGUMENTS];
 } process;

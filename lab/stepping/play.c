@@ -103,7 +103,7 @@ static bool suits_the_store(const variant_row *variant, const scenario *scenario
     if (!scenario_has(scenario, MOVE_CUT) && !scenario_has(scenario, MOVE_FAILOVER))
         return true;
     if (!variant_has_a_lock(variant) || variant->backend != &LAB_BACKEND_REDIS)
-        return FAIL(why, "%s is about a Redis in which it keeps nothing.", scenario->name);
+        return FAIL(why, "neither the lock nor the budget is in the Redis that fails over.");
     return interrupts_a_request(scenario) ||
            FAIL(why, "%s loses a write in Redis, and the budget is in %s.", scenario->name,
                 variant->store->title);

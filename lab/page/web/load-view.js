@@ -51,7 +51,7 @@ export function loadView(view, catalog) {
   /** @param {object} [request] The load to start. If it is left out, the lab's current load is shown. */
   function watch(request) {
     enable(start, false);
-    run('Running on real nodes and a real Redis…', async () => {
+    run('Running on real nodes and real servers…', async () => {
       try {
         for (let load = await ask('load', request); ; load = await ask('load')) {
           show(load.runs);

@@ -1,8 +1,10 @@
 // A variant's real source, with each request's name beside the line it will reach next.
 import { chooser, html } from './dom.js';
 
+/** @type {Record<string, RegExp>} */
 const TOKENS = {
   c: /(?<comment>\/\*[^]*?\*\/)|(?<string>"(?:\\.|[^"\n])*")|(?<keyword>\b(?:static|const|extern|return|if|else|while|for)\b|#include)/g,
+  sql: /(?<comment>--.*)|(?<string>'[^'\n]*')|(?<keyword>\b[A-Z]{2,}\b)/g,
   lua: /(?<comment>--.*)|(?<string>'[^'\n]*')|(?<keyword>\b(?:local|function|return|if|then|else|end|and|or|not|for|do)\b)/g,
 };
 
@@ -31,20 +33,24 @@ function highlightedLines(text, tokens) {
 }
 
 /**
- * The variant's C files, and then the scripts that they name.
+ * The variant's C files, and then the scripts and the SQL that they name.
  * @param {import('./types.js').Variant} variant
  * @param {Record<string, string>} sources
  */
 function pathsOf(variant, sources) {
   /**
    * @param {string[]} paths
-   * @param {(script: string) => string} mention
+   * @param {'.lua' | '.sql'} ending
+   * @param {(name: string) => string} mention
    */
-  const namedIn = (paths, mention) => Object.keys(sources).filter((path) =>
-    paths.some((each) => sources[each].includes(mention(path.match(/(\w+)\.lua$/)?.[1] ?? path))));
-  const scripts = namedIn(variant.sources, (script) => `&script_${script},`)
-    .concat(namedIn(variant.sources, (script) => `/* Runs ${script}.lua`));
-  return [...variant.sources, ...scripts, ...namedIn(scripts, (script) => `--include ${script}.lua`)];
+  const namedIn = (paths, ending, mention) => Object.keys(sources).filter((path) => path.endsWith(ending) &&
+    paths.some((each) => sources[each].includes(mention(path.slice(path.lastIndexOf('/') + 1, -ending.length)))));
+  const scripts = namedIn(variant.sources, '.lua', (name) => `&script_${name},`)
+    .concat(namedIn(variant.sources, '.lua', (name) => `/* Runs ${name}.lua`));
+  const statements = namedIn(variant.sources, '.sql', (name) => `&sql_${name}`);
+  return [...variant.sources,
+    ...scripts, ...namedIn(scripts, '.lua', (name) => `--include ${name}.lua`),
+    ...statements, ...namedIn(statements, '.sql', (name) => `--inside ${name}.sql`)];
 }
 
 /** @param {Record<string, string>} sources */
@@ -55,7 +61,7 @@ export function sourcePane(sources) {
   let actors = [];
 
   function draw() {
-    const lines = highlightedLines(sources[select.value], select.value.endsWith('.lua') ? TOKENS.lua : TOKENS.c);
+    const lines = highlightedLines(sources[select.value], TOKENS[select.value.split('.')[1]]);
     for (const { name, next } of actors) {
       const reached = new RegExp(`(_|->)${next?.phase}\\(|\\.${next?.phase} = `);
       const line = next && lines.find((each) => reached.test(each.textContent));
