@@ -35,6 +35,7 @@ static void open_service(service *service, const flags *flags)
     if (client_open(&options, &service->locks, error) != DLOCK_OK)
         cannot_start("--", error);
     service->wait_ms = flags->wait_ms;
+    service->work_ms = flags->work_ms;
     service->store = flags->store;
     store_settings settings = {.address = flags->postgres,
                                .timeout_ms = flags->postgres_timeout_ms,

@@ -22,6 +22,7 @@ typedef struct {
     const struct store *store;
     void *connections; /* Private to the store. */
     int64_t wait_ms;   /* How long a claim waits for its lock, or starts again after conflicts. */
+    int64_t work_ms;   /* What a claim's work should take. The lab may make one take longer. */
     wait_queues *batch_queues;
     char node[NODE_SIZE];
 } service;

@@ -122,11 +122,8 @@ stop_monitor() {
 
 POSTGRES_PROGRAMS=$(printf '%s\n' /usr/lib/postgresql/[1-9][0-9]/bin | tail -n 1)
 
-needs_postgres() {
-    if ! PATH+=:$POSTGRES_PROGRAMS command -v initdb >/dev/null || ! pkg-config --exists libpq; then
-        skip 'PostgreSQL is not installed: scripts/setup postgres'
-    fi
-}
+has_postgres() { PATH+=:$POSTGRES_PROGRAMS command -v initdb >/dev/null && pkg-config --exists libpq; }
+needs_postgres() { has_postgres || skip 'PostgreSQL is not installed: scripts/setup postgres'; }
 
 # PostgreSQL refuses to run as root. As `nobody`, it reaches its folder through a descriptor.
 as_postgres_user() {

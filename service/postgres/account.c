@@ -80,7 +80,7 @@ outcome claim_look_up(claim *claim, outcome otherwise)
 outcome claim_begin(claim *claim)
 {
     int64_t lease_ms = claim->service->locks->lease_ms;
-    int64_t idle_ms = claim->work_ms + (lease_ms > 0 ? lease_ms : DEFAULT_LEASE_MS);
+    int64_t idle_ms = claim->service->work_ms + (lease_ms > 0 ? lease_ms : DEFAULT_LEASE_MS);
     transaction *transaction = NULL;
     outcome outcome =
         transaction_begin(claim->service, &claim->op, claim->kmcode, 0, idle_ms, &transaction);

@@ -71,3 +71,16 @@ test('lua is overspent by keyboard', playing('lua', async (page) => {
   for (const name of OUTLIVE_THE_LEASE) await pressOn(page, button(page, name), 'Enter');
   await appears(verdict(page, 'overspent'));
 }));
+
+test('with PostgreSQL, a claim waits for a row, and the source has the SQL', inLab('#break', async (page) => {
+  await appears(button(page, 'Step A'));
+  await settled(page);
+  await page.getByRole('combobox', { name: 'Variant' }).selectOption('row-lock');
+  await settled(page);
+  await click(page, 'Step A', 'Step A', 'Step B', 'Step B');
+  assert.match(await shown(page, '.timeline').textContent(), /FOR UPDATE →\swaits for A/);
+  await page.getByRole('combobox', { name: 'Source' }).selectOption('service/postgres/sql/row_lock_read.sql');
+  assert.match(await shown(page, '.source ol').textContent(), /FOR UPDATE/);
+  await click(page, 'Finish');
+  await appears(verdict(page, 'held'));
+}, ['--store', 'postgres']));

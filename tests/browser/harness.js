@@ -51,8 +51,8 @@ async function printedUrl(lab) {
 }
 
 // A test's body: starts `overspend ui`, and hands its page at that hash to the check.
-export const inLab = (hash, check) => async () => {
-  const lab = spawn(OVERSPEND, ['ui', '--listen', '127.0.0.1:0'], {
+export const inLab = (hash, check, flags = []) => async () => {
+  const lab = spawn(OVERSPEND, ['ui', '--listen', '127.0.0.1:0', ...flags], {
     stdio: ['ignore', 'pipe', 'inherit'],
   });
   const ended = once(lab, 'exit');

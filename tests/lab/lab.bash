@@ -26,9 +26,9 @@ start_lab() {
     LAB_PID=$PID
 }
 
-# start_ui [HOST]: sets NODE and TOKEN.
+# start_ui [HOST [FLAG...]]: sets NODE and TOKEN.
 start_ui() {
-    start_lab ui --listen "${1:-127.0.0.1}:0"
+    start_lab ui --listen "${1:-127.0.0.1}:0" "${@:2}"
     eventually grep -q Ctrl-C "$LAB_LOG"
     [[ $(<"$LAB_LOG") =~ (http://[^/]*)/(\?token=([0-9a-f-]*))? ]]
     NODE=${BASH_REMATCH[1]} TOKEN=${BASH_REMATCH[3]}
@@ -57,7 +57,7 @@ has_zookeeper() {
 }
 needs_zookeeper() { has_zookeeper || skip 'run scripts/setup zookeeper'; }
 
-# matrix_is_as_expected PATTERN: for the rows of verdicts.txt that match it.
+# matrix_is_as_expected PATTERN [FLAG...]: for the cells of verdicts.txt that match it.
 matrix_is_as_expected() {
     local expected
     expected=$(awk '/^#/ { next }
@@ -65,7 +65,7 @@ matrix_is_as_expected() {
         { for (i = 2; i <= NF; i++)
               print $1, names[i], ($i == "O" ? "overspent" : $i == "S" ? "stuck" : "held") }' \
         "$ROOT/tests/lab/verdicts.txt" | grep -P "$1")
-    lab_succeeds matrix --variant "$(cut -d ' ' -f 1 <<<"$expected" | uniq | xargs)" --json &&
+    lab_succeeds matrix --variant "$(cut -d ' ' -f 1 <<<"$expected" | uniq | xargs)" "${@:2}" --json &&
         diff - <(jq -r '.cells[] | "\(.variant) \(.scenario) \(.verdict)"' <<<"$BODY") <<<"$expected" &&
         json_is '[.cells[] | select(.why == "")]' '[]' &&
         json_is '[.cells[] | select((.verdict != "held") != any(.events[]; .mark == "wrong"))]' '[]'

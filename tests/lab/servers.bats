@@ -17,8 +17,11 @@ answers_of_a() { json_is '[.cells[].events[] | select(.kind == "answer" and .req
 
 @test "a lost write makes every variant overspend" {
     lab_succeeds matrix --scenario lost-write --json
-    json_is '[.cells[] | select(.verdict != "overspent").variant]' \
-        "$(has_zookeeper && echo '[]' || echo '["zookeeper","zookeeper-fenced"]')"
+    local missing=()
+    has_zookeeper || missing+=(zookeeper zookeeper-fenced)
+    has_postgres || missing+=(postgres)
+    json_is '[.cells[] | select(.verdict != "overspent").variant] | sort' \
+        "$(jq -nc '$ARGS.positional | sort' --args "${missing[@]}")"
 }
 
 @test "with --min-replicas 1, the write that is lost was never approved" {
