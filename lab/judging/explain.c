@@ -34,12 +34,18 @@ static bool say_write_after_release(history *history, int write)
     return true;
 }
 
+static bool is_in_sql(const history *history)
+{
+    return history->variant->store->uses_database;
+}
+
 static bool say_lock_lost(history *history, int loser, int other)
 {
     int other_grant = query_grant(history, other, history->wrong_at);
     int loss = query_first_loss(history, REQUEST_BIT(loser), other_grant + 2);
     int write = query_last_step(history, loser, "write", history->wrong_at + 1);
-    if (other_grant == NO_EVENT || loss == NO_EVENT || write < loss)
+    int commit = query_last_step(history, loser, "commit", history->wrong_at + 1);
+    if (other_grant == NO_EVENT || loss == NO_EVENT || max(write, commit) < loss)
         return false;
     bool deleted = history->events[loss].kind == EVENT_DELETION;
     history->cause_at = deleted ? loss - 1 : loss;
@@ -52,8 +58,30 @@ static bool say_lock_lost(history *history, int loser, int other)
         ADVISE(history, "mend_check_in_write");
     }
     if (!deleted)
-        ADVISE(history, "mend_fence");
+        ADVISE(history, is_in_sql(history) ? "mend_fence_in_sql" : "mend_fence");
     return true;
+}
+
+/* The lab cannot tell a lease in a table from any other row, so this sentence says "if". */
+static bool say_lease_in_a_table(history *history, int request)
+{
+    int row_write = NO_EVENT;
+    for (int i = 0; i < history->wrong_at && is_in_sql(history); i++) {
+        const history_event *event = &history->events[i];
+        if (event->request != request)
+            continue;
+        if (row_write == NO_EVENT && query_is_step(event, "work") && event->changed_data)
+            row_write = i;
+        if (row_write == NO_EVENT || event->kind != EVENT_FAULT || event->fault != MOVE_OUTLAST)
+            continue;
+        history->cause_at = i;
+        history->needs_fault = true;
+        SAY(history, "stalled_after_row_write", "request", NAME(request), "write_step",
+            STEP(row_write), "stall_step", STEP(i));
+        ADVISE(history, "mend_fence_in_sql");
+        return true;
+    }
+    return false;
 }
 
 static bool say_both_held(history *history, int one, int other)
@@ -80,10 +108,14 @@ static void say_stale_write(history *history, const stale_write *stale)
     if (say_read_before_lock(history, stale) || say_both_held(history, writer, other) ||
         say_lock_lost(history, writer, other) || say_lock_lost(history, other, writer) ||
         say_write_after_release(history, stale->other_payment) ||
-        say_write_after_release(history, stale->write))
+        say_write_after_release(history, stale->write) || say_lease_in_a_table(history, writer) ||
+        say_lease_in_a_table(history, other))
         return;
     SAY(history, history->lock_is_per_request ? "lock_per_request" : "nothing_kept_apart");
-    ADVISE(history, history->lock_is_per_request ? "mend_lock_the_account" : "mend_take_a_lock");
+    if (history->lock_is_per_request)
+        ADVISE(history, "mend_lock_the_account");
+    else
+        ADVISE(history, is_in_sql(history) ? "mend_lock_the_row" : "mend_take_a_lock");
 }
 
 static void say_paid_twice(history *history)

@@ -238,7 +238,10 @@ static int choose_node_for_fresh_request(stage *stage)
         return FRESH_REQUEST;
     }
     int request = stage->history.scenario->requests - 1;
-    while (request > 0 && node_of(stage, request)->pid == 0)
+    /* A pooled session that has kept its advisory lock would be granted that lock again. */
+    bool is_advisory = runner->program->profile.lock_is_advisory;
+    while (request > 0 && (node_of(stage, request)->pid == 0 ||
+                           (is_advisory && keyspace_has_lock(&stage->keyspace, request))))
         request--;
     return program_step_prepare_node(stage, request);
 }

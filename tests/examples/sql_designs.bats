@@ -31,6 +31,7 @@ refuses() { lab_refuses "$1" check --store postgres "${@:3}" -- "${DESIGNS[@]}" 
 
 @test "a lease in a table overspends when its holder is frozen" {
     design_is lease-in-a-table frozen=overspent "${SHOP[@]}"
+    json_is '.conditions[0].timeline.reasons[1].name' stalled_after_row_write
 }
 
 @test "a wrong --setup or --balance, and a missing COMMIT, are each named" {
