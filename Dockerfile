@@ -7,14 +7,14 @@
 FROM debian:bookworm-slim AS build
 WORKDIR /src
 COPY scripts/setup scripts/
-RUN scripts/setup build && apt-get install -y --no-install-recommends libzookeeper-mt-dev
+RUN scripts/setup build && apt-get install -y --no-install-recommends libzookeeper-mt-dev libpq-dev
 COPY . .
 RUN scripts/build install DESTDIR=/staged
 
 FROM debian:bookworm-slim
 RUN apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-        ca-certificates libcjson1 libcurl4 libhiredis0.14 libmicrohttpd12 libssl3 libunistring2 libuuid1 \
+        ca-certificates libcjson1 libcurl4 libhiredis0.14 libmicrohttpd12 libpq5 libssl3 libunistring2 libuuid1 \
         redis-server tini libzookeeper-mt2 libzookeeper-java default-jre-headless \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --no-create-home --shell /usr/sbin/nologin overspend

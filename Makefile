@@ -2,6 +2,9 @@ VERSION := 0.1.0
 BUILD   ?= build
 CFLAGS  ?= $(if $(SANITIZE),-O1,-O2) -g
 PREFIX  ?= /usr/local
+LIBDIR  ?= $(PREFIX)/lib
+MANDIR  ?= $(PREFIX)/share/man
+UNITDIR ?= $(PREFIX)/lib/systemd/system
 OBJCOPY ?= objcopy
 
 # SANITIZE=address,undefined or SANITIZE=thread; give each its own BUILD folder.
@@ -44,9 +47,10 @@ KINDS        := $(filter-out $(LEFT_OUT),$(sort $(wildcard lock/kinds/*.c)))
 REDIS_CLIENT := $(call objects,$(wildcard clients/redis/*.c))
 POSTGRES_CLIENT := $(call objects,$(wildcard clients/postgres/*.c))
 # The part of common/ that the programs link and libdlock does not.
-PROGRAM_ONLY := common/command_line.c common/http_access.c common/listen.c
+PROGRAM_ONLY := common/command_line.c common/flag_values.c common/http_access.c common/listen.c
 COMMON       := $(call objects,$(filter-out $(PROGRAM_ONLY),$(wildcard common/*.c)))
-LOCK         := $(call objects,$(wildcard lock/*.c lock/*/*.c lock/*/*.lua clients/zookeeper/*.c)) \
+LOCK         := $(call objects,$(filter-out lock/cli/%,$(wildcard lock/*.c lock/*/*.c lock/*/*.lua \
+                    clients/zookeeper/*.c))) \
                 $(REDIS_CLIENT) $(POSTGRES_CLIENT) $(COMMON)
 LOCK_LIBS     = $(call libs,hiredis openssl uuid) $(ZOOKEEPER_LIBS) $(POSTGRES_LIBS)
 SONAME       := libdlock.so.0
@@ -65,11 +69,12 @@ TEST_SUPPORT := $(call objects,$(filter-out %_test.c,$(wildcard tests/*.c tests/
                     lab/client/http.c lab/client/json.c lab/processes/*.c \
                     lab/backends/*_server.c lab/backends/znodes*.c)))
 
-.PHONY: all demo test install dist unit-tests c-options left-out clean FORCE
+.PHONY: all demo test check install uninstall dist unit-tests c-options left-out clean FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/reimbursed $(BUILD)/overspend $(LIBRARY)
+PROGRAMS := reimbursed overspend dlock
+all: $(addprefix $(BUILD)/,$(PROGRAMS)) $(LIBRARY)
 
 demo:
 	@scripts/demo
@@ -77,12 +82,11 @@ demo:
 test:
 	@scripts/test
 
-install: all $(BUILD)/dlock.pc
-	install -D -t "$(DESTDIR)$(PREFIX)/bin" $(BUILD)/reimbursed $(BUILD)/overspend
-	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/include" lock/dlock.h
-	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/lib" $(BUILD)/libdlock.a $(BUILD)/$(SONAME)
-	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/lib/pkgconfig" $(BUILD)/dlock.pc
-	ln -sf $(SONAME) "$(DESTDIR)$(PREFIX)/lib/libdlock.so"
+# For packagers: the same tests, but it installs nothing, and fails if something is missing.
+check:
+	@SETUP_INSTALLS=no scripts/test
+
+include packaging/install.mk
 
 # Made without git, so that a tarball can run every test too.
 DIST_FILES = Makefile Dockerfile $(wildcard *.md LICENSE* .ci .clang-* .dockerignore .git?*) \
@@ -111,6 +115,9 @@ $(BUILD)/overspend: $(call objects,lab/main.c) $(LAB) $(PROGRAM_COMMON) $(COMMON
                     $(POSTGRES_CLIENT)
 	$(LINK) $(LAB_LIBS)
 
+$(BUILD)/dlock: $(call objects,$(wildcard lock/cli/*.c) common/command_line.c common/flag_values.c) $(LOCK)
+	$(LINK) $(call libs,libcjson) -lunistring $(LOCK_LIBS)
+
 # A sanitized library gets its runtime from the program. It is never unloaded, since its threads
 # may be running.
 $(BUILD)/$(SONAME): $(LOCK)
@@ -121,15 +128,12 @@ $(BUILD)/libdlock.so: $(BUILD)/$(SONAME)
 	ln -sf $(SONAME) $@
 
 # An archive ignores visibility. In one merged object, the internal names can be made local.
+# objcopy cannot change LTO's intermediate code, so the merge must finish the compilation.
+FINISH_LTO = $(if $(filter -flto%,$(CFLAGS)),$(CFLAGS) $(if $(findstring clang,$(shell $(CC) --version)),,-flinker-output=nolto-rel))
 $(BUILD)/libdlock.a: $(LOCK)
-	$(CC) -r -nostdlib -o $(BUILD)/objects/dlock.o $^
+	$(CC) -r -nostdlib $(FINISH_LTO) -o $(BUILD)/objects/dlock.o $^
 	$(OBJCOPY) --localize-hidden $(BUILD)/objects/dlock.o
 	$(AR) rcs $@ $(BUILD)/objects/dlock.o
-
-$(BUILD)/dlock.pc: lock/dlock.pc.in FORCE
-	@mkdir -p $(@D)
-	rm -f $@
-	sed 's|@PREFIX@|$(PREFIX)|; /^prefix=/s| |\\ |g; s|@VERSION@|$(VERSION)|; s|@LIBS@|$(LOCK_LIBS)|' $< > $@
 
 $(BUILD)/tests/%_test: $(call objects,tests/%_test.c) $(TEST_SUPPORT) $(API) $(SERVICE) $(LOCK)
 	@mkdir -p $(@D)

@@ -2,6 +2,7 @@
 
 #include "api/unknown_variables.h"
 #include "common/command_line.h"
+#include "common/flag_values.h"
 #include "common/listen.h"
 
 #include <stdio.h>
@@ -12,30 +13,6 @@ enum { DEFAULT_PORT = 8080, MAX_LIMIT = 1000000, MAX_REPLICAS = 100 };
 enum { MAX_POSTGRES_CONNECTIONS = 1000 };
 
 static const char ADMIN_TOKEN_VARIABLE[] = "REIMBURSED_ADMIN_TOKEN";
-
-static bool parse_servers(const char *text, void *field, char *error)
-{
-    *(const char **)field = text;
-    return *text != '\0' || FAIL(error, "it is empty");
-}
-
-static bool parse_ms(const char *text, void *field, char *error)
-{
-    return text_to_whole(text, MAX_DURATION_MS, field) ||
-           FAIL(error, "use a whole number of milliseconds without a unit, %s at most",
-                DECIMAL(MAX_DURATION_MS));
-}
-
-static bool parse_positive_ms(const char *text, void *field, char *error)
-{
-    return parse_ms(text, field, error) && (*(int64_t *)field > 0 || FAIL(error, "use 1 or more"));
-}
-
-static bool parse_ms_or_forever(const char *text, void *field, char *error)
-{
-    *(int64_t *)field = DLOCK_FOREVER;
-    return strcasecmp(text, "forever") == 0 || parse_ms(text, field, error);
-}
 
 static bool parse_log_level(const char *text, void *field, char *error)
 {
@@ -98,36 +75,36 @@ static const flag FLAGS[] = {
     {"listen", "HOST:PORT", FLAG_CUSTOM, AT(listen), "where to serve; port 0 picks one",
      "127.0.0.1:8080", .parse = parse_address},
     {"redis", "URL", FLAG_CUSTOM, AT(redis), "locks, and the money of --store redis",
-     "redis://127.0.0.1:6379", .parse = parse_servers},
+     "redis://127.0.0.1:6379", .parse = flag_parse_servers},
     {"postgres", "URL", FLAG_CUSTOM, AT(postgres), "for --store postgres, or the postgres lock",
-     .parse = parse_servers},
+     .parse = flag_parse_servers},
     {"store", "redis|postgres", FLAG_CUSTOM, AT(store), "where the money is", "redis",
      .parse = parse_store},
     {"variant", "NAME", FLAG_CUSTOM, AT(variant), "for a claim that names none (none)",
      .parse = parse_variant},
     {"variants", "A,B", FLAG_CUSTOM, AT(allowed), "allow only these", .parse = parse_allowed},
     {"lease-ms", "N", FLAG_CUSTOM, AT(lease_ms), "every lease, instead of each lock's own",
-     .parse = parse_positive_ms},
+     .parse = flag_parse_positive_ms},
     {"no-renewal", NULL, FLAG_SWITCH, AT(no_renewal),
      .help = "never renew, as with an explicit lease"},
     {"wait-ms", "N|forever", FLAG_CUSTOM, AT(wait_ms), "how long a claim waits or tries again",
-     "10000", .parse = parse_ms_or_forever},
+     "10000", .parse = flag_parse_ms_or_forever},
     {"work-ms", "N", FLAG_CUSTOM, AT(work_ms), "how long a claim works before it writes", "0",
-     .parse = parse_ms},
+     .parse = flag_parse_ms},
     {"replies", "STYLE", FLAG_CUSTOM, AT(replies),
      "json, always-json, or article: 200 and a sentence", "json", .parse = parse_replies},
     {"redis-timeout-ms", "N", FLAG_CUSTOM, AT(redis_timeout_ms), "for one command", "2000",
-     .parse = parse_positive_ms},
+     .parse = flag_parse_positive_ms},
     {"postgres-timeout-ms", "N", FLAG_CUSTOM, AT(postgres_timeout_ms),
-     "for one statement of the store", "2000", .parse = parse_positive_ms},
+     "for one statement of the store", "2000", .parse = flag_parse_positive_ms},
     {"postgres-connections", "N", FLAG_NUMBER, AT(postgres_connections),
      "for the store, and as many for locks", "16", .min = 2, .max = MAX_POSTGRES_CONNECTIONS},
     {"min-replicas", "N", FLAG_NUMBER, AT(min_replicas), "that must confirm each write to Redis",
      "0", .min = 0, .max = MAX_REPLICAS},
     {"redlock", "URL,URL,URL", FLAG_CUSTOM, AT(redlock), "independent servers, for redlock",
-     .parse = parse_servers},
+     .parse = flag_parse_servers},
     {"zookeeper", "HOST:PORT", FLAG_CUSTOM, AT(zookeeper),
-     "one or more, for the zookeeper variants", .parse = parse_servers},
+     "one or more, for the zookeeper variants", .parse = flag_parse_servers},
     {"max-connections", "N", FLAG_NUMBER, AT(max_connections), "open at once", "4096", .min = 1,
      .max = MAX_LIMIT},
     {"max-waiters", "N", FLAG_NUMBER, AT(max_waiters), "claims in flight on one account", "1000",

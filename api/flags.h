@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/address.h"
+#include "common/flag_values.h"
 #include "service/store.h"
 #include "service/variants.h"
 
@@ -24,8 +25,6 @@ typedef struct {
     const char *admin_token; /* NULL if none is set. */
     bool no_renewal, lab;
 } flags;
-
-#define MAX_DURATION_MS INT64_C(86400000)
 
 /* Exits after --help or --version, and with status 2 after a mistake. */
 void flags_read(int argc, char **argv, flags *flags);

@@ -18,6 +18,11 @@ typedef struct {
     dlock_status (*open)(const backend_settings *settings, void **servers,
                          char error[MESSAGE_SIZE]);
     void (*close)(void *servers);
+    /* Fills in *info, which starts as all zeroes, unless the lock is free. */
+    dlock_status (*inspect)(void *servers, operation *op, const char *name, bool with_token,
+                            dlock_info *info);
+    /* DLOCK_LOST if that owner does not have the lock. */
+    dlock_status (*break_lock)(void *servers, operation *op, const char *name, const char *owner);
     /* Optional, for servers that divide the locks among them. It identifies the one that has this
      * lock now, without blocking. The result is only compared with others. */
     const void *(*server_of)(void *servers, const char *lock_name);

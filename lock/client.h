@@ -4,12 +4,14 @@
 #include "common/scheduler.h"
 #include "lock/backends.h"
 #include "lock/meter.h"
+#include "lock/origin.h"
 
 struct dlock_client {
     void *servers[MAX_BACKENDS]; /* In the order of BACKENDS. NULL where the options name none. */
     int64_t lease_ms;
     bool renews;
     char id[UUID_STR_LEN];
+    char origin[ORIGIN_SIZE]; /* Empty, unless it was opened through the public API. */
     atomic_int_fast64_t hold_count;
     scheduler renewer, notifier;
     meter meter; /* For holds that bring none of their own. */

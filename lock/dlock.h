@@ -21,6 +21,7 @@ typedef enum {
     DLOCK_LOST = 2,        /* The hold ended before its release, so someone else may have it. */
     DLOCK_UNAVAILABLE = 3, /* The server refused or did not answer, or memory ran out. */
     DLOCK_INVALID = 4,     /* A mistake in the call. Nothing was done. */
+    DLOCK_CANCELLED = 5,   /* Only for an acquire that was given a cancellation. */
 } dlock_status;
 
 /* Why this thread's latest failed call failed. The text lasts until its next one. */
@@ -65,9 +66,20 @@ typedef struct dlock_hold dlock_hold;
  * The release waits for it, so it must not need a mutex that you hold while releasing. */
 typedef void dlock_lost_callback(dlock_hold *hold, void *context);
 
+/* Starts as all zeroes. Once it is set, each acquire that has it in its options stops waiting. */
+typedef struct {
+    int is_set; /* Private. */
+} dlock_cancellation;
+
+/* Sets it. Any thread may call this, and so may a signal handler. */
+void dlock_cancel(dlock_cancellation *cancellation);
+
 #define DLOCK_FOREVER INT64_MAX
+#define DLOCK_MAX_NAMES 256
 /* For a name that is locked once, such as an order's id: the release leaves no token counter. */
 #define DLOCK_SINGLE_USE UINT64_C(1)
+/* The hold's own lease_ms is renewed too. */
+#define DLOCK_RENEWED UINT64_C(2)
 
 typedef struct {
     /* fenced (if NULL), watchdog, lua, redlock, zookeeper, zookeeper-fenced or postgres */
@@ -76,19 +88,26 @@ typedef struct {
     dlock_lost_callback *on_lost;
     void *context;           /* For on_lost. */
     int64_t wait_ms;         /* 0: try once. DLOCK_FOREVER: block. */
-    int64_t lease_ms;        /* An explicit lease, which is never renewed. */
+    int64_t lease_ms;        /* An explicit lease, which is not renewed. */
     int64_t longest_hold_ms; /* After this long, renewal ends and the hold is lost. 0: no limit. */
-    uint64_t flags;          /* DLOCK_SINGLE_USE, or 0. */
+    uint64_t flags;          /* DLOCK_SINGLE_USE, DLOCK_RENEWED, or 0. */
+    dlock_cancellation *cancellation;
 } dlock_options;
 
 /* On DLOCK_OK, release *hold once; otherwise it is NULL. A re-entry gives the same hold again. */
 static inline dlock_status dlock_hold_acquire(dlock_client *client, const char *name,
                                               const dlock_options *options, dlock_hold **hold);
+/* The same for several names: all of them or none. The hold is lost if any one of them is. */
+static inline dlock_status dlock_hold_acquire_all(dlock_client *client, const char *const *names,
+                                                  size_t count, const dlock_options *options,
+                                                  dlock_hold **hold);
+/* Makes an explicit lease last for at least `lease_ms` from now. */
+dlock_status dlock_hold_extend(dlock_hold *hold, int64_t lease_ms);
 /* Undoes one acquire, unless it returns DLOCK_INVALID: never repeat it. The last one frees the
  * hold. DLOCK_LOST means that the work was not protected to its end. Does nothing for NULL. */
 dlock_status dlock_hold_release(dlock_hold *hold);
 
-/* Any thread may call these three until the last release. They ask no server. */
+/* Any thread may call these four until the last release. They ask no server. */
 
 /* DLOCK_OK or DLOCK_LOST, by this process's monotonic clock. A lost hold stays lost. */
 dlock_status dlock_hold_check(dlock_hold *hold);
@@ -96,13 +115,33 @@ dlock_status dlock_hold_check(dlock_hold *hold);
 int64_t dlock_hold_remaining_ms(dlock_hold *hold);
 /* Higher for each new holder of the lock. 0 from a kind that has no fencing tokens. */
 int64_t dlock_hold_token(const dlock_hold *hold);
+/* For a hold on several names, where dlock_hold_token gives the first one's. 0 for any other. */
+int64_t dlock_hold_token_of(const dlock_hold *hold, const char *name);
+
+typedef struct {
+    char owner[256];      /* The holder's name in the server. Empty if the lock is free. */
+    char host[80];        /* Empty if it is not known. */
+    int64_t pid, token;   /* 0 if they are not known. */
+    int64_t remaining_ms; /* Of the lease, unless it is renewed. -1 if the server cannot say. */
+} dlock_info;
+
+/* Looks at a lock without taking it. `kind` is as in dlock_options. */
+dlock_status dlock_inspect(dlock_client *client, const char *name, const char *kind,
+                           dlock_info *info);
+/* Frees a lock by force, but only if `owner` from dlock_inspect still has it. If not, DLOCK_LOST.
+ */
+dlock_status dlock_break(dlock_client *client, const char *name, const char *kind,
+                         const char *owner);
 
 /* Options come with their size, so a built program works on when a later version adds to them.
- * Bindings for other languages call these two. */
+ * Bindings for other languages call these three. */
 dlock_status dlock_client_open_sized(const dlock_client_options *options, size_t size,
                                      dlock_client **client);
 dlock_status dlock_hold_acquire_sized(dlock_client *client, const char *name,
                                       const dlock_options *options, size_t size, dlock_hold **hold);
+dlock_status dlock_hold_acquire_all_sized(dlock_client *client, const char *const *names,
+                                          size_t count, const dlock_options *options, size_t size,
+                                          dlock_hold **hold);
 
 static inline dlock_status dlock_client_open(const dlock_client_options *options,
                                              dlock_client **client)
@@ -114,6 +153,13 @@ static inline dlock_status dlock_hold_acquire(dlock_client *client, const char *
                                               const dlock_options *options, dlock_hold **hold)
 {
     return dlock_hold_acquire_sized(client, name, options, sizeof *options, hold);
+}
+
+static inline dlock_status dlock_hold_acquire_all(dlock_client *client, const char *const *names,
+                                                  size_t count, const dlock_options *options,
+                                                  dlock_hold **hold)
+{
+    return dlock_hold_acquire_all_sized(client, names, count, options, sizeof *options, hold);
 }
 
 #pragma GCC visibility pop

@@ -14,6 +14,19 @@ static int64_t choose_lease_ms(const dlock_client *client, const hold_request *r
     return request->longest_hold_ms > 0 ? min(lease_ms, request->longest_hold_ms) : lease_ms;
 }
 
+static void set_owner(dlock_hold *hold, const char *id)
+{
+    text_join(hold->owner, sizeof hold->owner,
+              ARGV(id, hold->origin[0] != '\0' ? "@" : "", hold->origin));
+}
+
+void choose_new_owner(dlock_hold *hold)
+{
+    char uuid[UUID_STR_LEN];
+    random_uuid(uuid);
+    set_owner(hold, uuid);
+}
+
 /* The hold comes first in its allocation, so free(hold) frees all three parts. */
 static dlock_hold *hold_new(dlock_client *client, const hold_request *request, operation *op)
 {
@@ -35,10 +48,11 @@ static dlock_hold *hold_new(dlock_client *client, const hold_request *request, o
     hold->kind = kind;
     hold->op = op;
     text_copy(hold->name, sizeof hold->name, request->name);
-    text_join(hold->owner, sizeof hold->owner,
-              ARGV(client->id, ":", DECIMAL(++client->hold_count)));
+    hold->origin = client->origin;
+    set_owner(hold, JOINED(DLOCK_OWNER_SIZE, client->id, ":", DECIMAL(++client->hold_count)));
     hold->lease_ms = choose_lease_ms(client, request);
-    hold->is_renewed = client->renews && kind->renew != NULL && request->lease_ms == 0;
+    hold->is_renewed =
+        client->renews && kind->renew != NULL && (request->lease_ms == 0 || request->renews_lease);
     hold->depth = 1;
     hold->servers = client_servers(client, backend_of(kind));
     hold->state = parts->state;

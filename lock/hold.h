@@ -16,7 +16,8 @@ typedef struct {
     const char *name;
 
     /* The rest is optional. */
-    int64_t lease_ms; /* An explicit lease, which is never renewed. */
+    int64_t lease_ms; /* An explicit lease, which is not renewed unless `renews_lease`. */
+    bool renews_lease;
     int64_t longest_hold_ms;
     meter *meter; /* Where the hold is counted. */
     hold_step acquire;

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { DLOCK_NAME_SIZE = 512, DLOCK_OWNER_SIZE = 64 };
+enum { DLOCK_NAME_SIZE = 512, DLOCK_OWNER_SIZE = 144 };
 
 /* A file in lock/kinds/ that defines `const dlock_kind dlock_NAME = ...` is found by the build. */
 typedef struct {
@@ -24,10 +24,12 @@ typedef struct {
      * If a kind renews, a release that failed is sent again, so a second release must do no harm.
      */
     dlock_status (*renew)(const dlock_hold *hold, operation *renewal);
+    /* The same for an explicit lease, once hold->lease_ms has been raised. NULL means `renew`. */
+    dlock_status (*extend)(dlock_hold *hold);
     /* Tells the server the new hold->depth. Without it, only this process counts re-entries. */
     dlock_status (*count_reentries)(dlock_hold *hold);
     const char *backend; /* A name from lock/backends.c. NULL means "redis". */
-    bool needs_no_server;
+    bool needs_no_server, has_tokens;
     size_t state_size; /* Of hold->state. */
 } dlock_kind;
 
@@ -38,6 +40,7 @@ struct dlock_hold {
 
     char name[DLOCK_NAME_SIZE];
     char owner[DLOCK_OWNER_SIZE]; /* "<client uuid>:<number>", different for every hold. */
+    const char *origin;           /* See lock/origin.h. If it is not empty, `owner` ends with it. */
     int64_t lease_ms;
     int64_t drift_ms; /* The holder does not count on this last part of each lease. */
     bool is_renewed;
@@ -50,6 +53,9 @@ struct dlock_hold {
     void *state;                  /* Private to its kind. It starts as all zeroes. */
     struct hold_tracker *tracker; /* Private to the library: lock/tracker.h. */
 };
+
+/* Makes hold->owner a new random name. */
+void choose_new_owner(dlock_hold *hold);
 
 /* Commands on the lock's key in Redis. A key of another type counts as someone else's lock. */
 
@@ -66,6 +72,8 @@ dlock_status key_run_script(dlock_hold *hold, const redis_script *script, string
 /* The same for a renewal, which min_replicas must confirm. */
 dlock_status key_run_renewal(const dlock_hold *hold, operation *renewal, const redis_script *script,
                              string_list arguments);
+/* Sets a new lease, if the key's value is still hold->owner. */
+dlock_status key_extend_if_mine(dlock_hold *hold);
 
 /* Ways to wait. Each repeats `attempt` while that returns DLOCK_BUSY and time is left. */
 

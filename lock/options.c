@@ -79,7 +79,7 @@ bool options_read_hold(const dlock_options *given, size_t size, dlock_options *o
     if (options->wait_ms < 0)
         return FAIL(error, "wait_ms: %" PRId64 " is negative. To block, use DLOCK_FOREVER",
                     options->wait_ms);
-    if ((options->flags & ~DLOCK_SINGLE_USE) != 0)
+    if ((options->flags & ~(DLOCK_SINGLE_USE | DLOCK_RENEWED)) != 0)
         return FAIL(error, "flags: one is set that libdlock %s lacks", OVERSPEND_VERSION);
     if (options->longest_hold_ms == DLOCK_FOREVER)
         options->longest_hold_ms = 0;
@@ -122,6 +122,22 @@ const dlock_kind *options_choose_kind(const dlock_client *client, const char *na
     else
         return kind_find(name);
     return NULL;
+}
+
+bool options_check_renewal(const dlock_client *client, const dlock_kind *kind,
+                           const dlock_options *options, char error[MESSAGE_SIZE])
+{
+    if ((options->flags & DLOCK_RENEWED) == 0)
+        return true;
+    if (kind->renew == NULL)
+        return FAIL(error, "kind: a %s lock cannot be renewed. Use fenced or watchdog", kind->name);
+    return client->renews || FAIL(error, "flags: DLOCK_RENEWED, but the client has no_renewal");
+}
+
+bool options_check_extension(int64_t lease_ms, char error[MESSAGE_SIZE])
+{
+    return lease_ms != 0 ? check_duration("lease_ms", lease_ms, error)
+                         : FAIL(error, "lease_ms: it is 0");
 }
 
 static const char *changed_option(const dlock_hold *hold, const dlock_options *options)

@@ -71,6 +71,26 @@ void renewer_stop(dlock_hold *hold)
         scheduler_cancel(hold->tracker->renewer, &hold->tracker->renewal);
 }
 
+/* It never shortens a lease. If that got no answer, the holder could not know when the lease ends.
+ */
+dlock_status renewer_extend(dlock_hold *hold, operation *op, int64_t lease_ms)
+{
+    lease *lease = &hold->tracker->lease;
+    int64_t asked_at_ms = clock_ms(), old_lease_ms = hold->lease_ms;
+    lease_ms = max(min(lease_ms, lease->latest_end_ms - asked_at_ms), 1);
+    hold->lease_ms = max(lease_ms, lease->good_until_ms - asked_at_ms + hold->drift_ms);
+    hold->op = op;
+    const dlock_kind *kind = hold->kind;
+    dlock_status status = kind->extend != NULL ? kind->extend(hold) : kind->renew(hold, op);
+    if (status == DLOCK_OK)
+        return lease_extend(lease, lease_end_ms(hold, asked_at_ms)) ? DLOCK_OK : DLOCK_LOST;
+    if (status == DLOCK_INVALID)
+        hold->lease_ms = old_lease_ms;
+    if (status == DLOCK_LOST)
+        notifier_report_gone(hold);
+    return status;
+}
+
 /* False if the lock may still be in the server. */
 static bool try_to_release(dlock_hold *orphan, bool background)
 {

@@ -13,6 +13,9 @@ bool renewer_start(dlock_hold *hold, int64_t asked_at_ms, int64_t longest_hold_m
 /* On return, no renewal of the hold is running or will run. */
 void renewer_stop(dlock_hold *hold);
 
+/* For a hold that is not renewed: makes its lease last for at least `lease_ms` from now. */
+dlock_status renewer_extend(dlock_hold *hold, operation *op, int64_t lease_ms);
+
 /* Repeats the release until it works or the lease has passed, and then frees the hold. */
 void renewer_release_later(dlock_hold *hold);
 /* Ends the threads, and tries once more to release each orphan. */

@@ -36,7 +36,8 @@ static void on_path(int code, const char *path, const void *context)
 static void on_data(int code, const char *data, int size, const struct Stat *stat,
                     const void *context)
 {
-    (void)data, (void)size;
+    if (code == ZOK && size > 0)
+        memcpy(((zk_pending *)context)->reply.data, data, (size_t)min(size, ZK_DATA_SIZE - 1));
     on_stat(code, stat, context);
 }
 
@@ -52,7 +53,8 @@ static void on_children(int code, const struct String_vector *children, const vo
     on_done(code, context);
 }
 
-static int submit(zhandle_t *handle, zk_verb verb, const char *path, zk_pending *call)
+static int submit(zhandle_t *handle, zk_verb verb, const char *path, const char *data,
+                  zk_pending *call)
 {
     const struct ACL_vector *anyone = &ZOO_OPEN_ACL_UNSAFE;
     zoo_op_t check;
@@ -60,12 +62,14 @@ static int submit(zhandle_t *handle, zk_verb verb, const char *path, zk_pending 
     case ZK_CREATE_CONTAINER:
         return zoo_acreate2(handle, path, "", 0, anyone, ZOO_CONTAINER, on_created, call);
     case ZK_CREATE_SEQUENTIAL:
-        return zoo_acreate2(handle, path, "", 0, anyone, ZOO_EPHEMERAL_SEQUENTIAL, on_created,
-                            call);
+        return zoo_acreate2(handle, path, data, (int)strlen(data), anyone, ZOO_EPHEMERAL_SEQUENTIAL,
+                            on_created, call);
     case ZK_CHILDREN:
         return zoo_aget_children(handle, path, false, on_children, call);
     case ZK_WATCH: /* Unlike `exists`, `get` leaves no watch on a node that has already gone. */
         return zoo_aget(handle, path, true, on_data, call);
+    case ZK_DATA:
+        return zoo_aget(handle, path, false, on_data, call);
     case ZK_STAT:
         return zoo_aexists(handle, path, false, on_stat, call);
     case ZK_CHECK:
@@ -125,7 +129,8 @@ static zk_result call_once(zk_context *context, zk_verb verb, const char *path)
     zk_result result = {.code = choose_session(context)};
     if (result.code == ZOK) {
         call->list = &client->session->pending;
-        result.code = submit(client->session->handle, verb, path, call);
+        result.code = submit(client->session->handle, verb, path,
+                             context->data != NULL ? context->data : "", call);
     }
     if (result.code == ZOK)
         result = await_reply(context, call);

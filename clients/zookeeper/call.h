@@ -9,6 +9,7 @@ typedef enum {
     ZK_CREATE_SEQUENTIAL, /* And ephemeral. It is the only call that is never sent twice. */
     ZK_CHILDREN,
     ZK_WATCH,
+    ZK_DATA,
     ZK_STAT,
     ZK_CHECK, /* Like ZK_STAT, but only the leader answers it, so the answer is never stale. */
     ZK_SYNC,
@@ -20,6 +21,7 @@ typedef struct {
     zk_client *client;
     int64_t session; /* They fail if it ends. If it is 0, the first call sets it. */
     int64_t deadline_ms;
+    const char *data; /* Of the node that ZK_CREATE_SEQUENTIAL makes. */
 } zk_context;
 
 typedef struct {

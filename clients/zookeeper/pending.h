@@ -8,10 +8,11 @@
 #define THREADED
 #include <zookeeper/zookeeper.h>
 
-enum { ZK_NODE_SIZE = 256 };
+enum { ZK_NODE_SIZE = 256, ZK_DATA_SIZE = 80 };
 
 typedef struct {
     char node[ZK_NODE_SIZE];       /* The name that a create gave its node. */
+    char data[ZK_DATA_SIZE];       /* The start of the node's data, as text. */
     int64_t czxid;                 /* The number of the transaction that created the node. */
     struct String_vector children; /* Free it with deallocate_String_vector. */
 } zk_reply;

@@ -19,7 +19,7 @@ static dlock_status lua_try(dlock_hold *hold)
 
 static dlock_status lua_acquire(dlock_hold *hold)
 {
-    random_uuid(hold->owner);
+    choose_new_owner(hold); /* A random UUID. */
     return retry_until_deadline(hold, lua_try);
 }
 
@@ -33,4 +33,5 @@ const dlock_kind dlock_lua = {
     .lease_ms = 10000,
     .acquire = lua_acquire,
     .release = lua_release,
+    .extend = key_extend_if_mine,
 };

@@ -11,7 +11,7 @@
 
 static dlock_status redlock_try(dlock_hold *hold)
 {
-    random_uuid(hold->owner); /* New for each try, so a late delete cannot remove a newer key. */
+    choose_new_owner(hold); /* For each try, so a late delete cannot remove a newer key. */
     vote vote;
     vote_set_if_absent(&vote, hold);
 
@@ -25,11 +25,15 @@ static dlock_status redlock_try(dlock_hold *hold)
     return vote_end(&vote, someone_else_has_it ? DLOCK_BUSY : DLOCK_UNAVAILABLE);
 }
 
+/* A server's clock may run faster than ours. Redlock allows 1% for that, and 2 ms for rounding. */
+static void allow_for_drift(dlock_hold *hold)
+{
+    hold->drift_ms = hold->lease_ms / 100 + 2;
+}
+
 static dlock_status redlock_acquire(dlock_hold *hold)
 {
-    /* A server's clock may run faster than ours. Redlock allows 1% for that, and 2 ms for rounding.
-     */
-    hold->drift_ms = hold->lease_ms / 100 + 2;
+    allow_for_drift(hold);
     return retry_until_deadline(hold, redlock_try);
 }
 
@@ -49,6 +53,12 @@ static dlock_status redlock_renew(const dlock_hold *hold, operation *renewal)
     return vote_end(&vote, vote.yes >= vote.majority ? DLOCK_OK : DLOCK_UNAVAILABLE);
 }
 
+static dlock_status redlock_extend(dlock_hold *hold)
+{
+    allow_for_drift(hold);
+    return redlock_renew(hold, hold->op);
+}
+
 /* Runs delete_if_mine.lua on every server. */
 static dlock_status redlock_release(dlock_hold *hold)
 {
@@ -66,6 +76,7 @@ const dlock_kind dlock_redlock = {
     .acquire = redlock_acquire,
     .release = redlock_release,
     .renew = redlock_renew,
+    .extend = redlock_extend,
     .backend = "redlock",
     .state_size = sizeof(redlock_state),
 };

@@ -38,6 +38,7 @@ const dlock_kind dlock_zookeeper = {
     .acquire = zookeeper_acquire,
     .release = queue_leave,
     .renew = queue_renew,
+    .extend = queue_extend,
     .count_reentries = queue_count_reentries,
     .backend = "zookeeper",
     .state_size = sizeof(queue_state),

@@ -36,5 +36,6 @@ const dlock_kind dlock_fenced = {
     .release = fenced_release,
     .renew = watchdog_renew,
     .count_reentries = redisson_count_reentries,
+    .has_tokens = true,
     .state_size = sizeof(redisson_state),
 };

@@ -25,7 +25,9 @@ const dlock_kind dlock_zookeeper_fenced = {
     .acquire = zookeeper_fenced_acquire,
     .release = queue_leave,
     .renew = queue_renew,
+    .extend = queue_extend,
     .count_reentries = queue_count_reentries,
     .backend = "zookeeper",
+    .has_tokens = true,
     .state_size = sizeof(queue_state),
 };

@@ -38,6 +38,8 @@ const dlock_kind dlock_postgres = {
     .acquire = postgres_acquire,
     .release = postgres_release,
     .renew = postgres_renew,
+    .extend = session_extend,
     .backend = "postgres",
+    .has_tokens = true,
     .state_size = sizeof(session_state),
 };

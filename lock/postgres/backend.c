@@ -2,6 +2,7 @@
 #include "lock/backend.h"
 
 #include "clients/postgres/pool.h"
+#include "lock/postgres/inspection.h"
 
 /* One process needs two connections for a lock: the holder's, and that of its first waiter. */
 enum { DEFAULT_CONNECTIONS = 16, CONNECTIONS_PER_LOCK = 2 };
@@ -35,4 +36,7 @@ static void close_backend(void *servers)
     pg_pool_close(servers);
 }
 
-const backend_driver postgres_driver = {.open = open_backend, .close = close_backend};
+const backend_driver postgres_driver = {.open = open_backend,
+                                        .close = close_backend,
+                                        .inspect = postgres_inspect_lock,
+                                        .break_lock = postgres_break_lock};

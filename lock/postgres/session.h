@@ -24,5 +24,7 @@ dlock_status session_draw_token(dlock_hold *hold, const char *sql);
 /* Runs SQL, which may use the hold's name as $1. DLOCK_LOST if the session has ended, or the
  * answer is false. */
 dlock_status session_run(const dlock_hold *hold, operation *op, const char *sql);
+/* Sets idle_session_timeout to the hold's new lease. */
+dlock_status session_extend(dlock_hold *hold);
 /* Gives the connection back, with no lock on it. Returns `status`. */
 dlock_status session_close(dlock_hold *hold, dlock_status status);

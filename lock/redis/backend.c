@@ -1,6 +1,7 @@
 #include "lock/redis/backend.h"
 
 #include "lock/backend.h"
+#include "lock/redis/inspection.h"
 
 #include <stdlib.h>
 
@@ -74,5 +75,9 @@ static bool is_ready(void *servers, operation *op)
     return redis_run(backend->client, op, ARGV("SET", "lock::ready", "1", "XX"));
 }
 
-const backend_driver redis_driver = {
-    .open = open_backend, .close = close_backend, .server_of = server_of, .is_ready = is_ready};
+const backend_driver redis_driver = {.open = open_backend,
+                                     .close = close_backend,
+                                     .server_of = server_of,
+                                     .is_ready = is_ready,
+                                     .inspect = redis_inspect_lock,
+                                     .break_lock = redis_break_lock};

@@ -1,6 +1,8 @@
 /* The commands on a lock's key that lock/kind.h offers. */
 #include "lock/redis/backend.h"
 
+extern const redis_script script_extend_if_mine;
+
 dlock_status key_get(dlock_hold *hold, char *value, size_t size)
 {
     redis_result result =
@@ -75,4 +77,10 @@ dlock_status key_run_renewal(const dlock_hold *hold, operation *renewal, const r
 dlock_status key_run_script(dlock_hold *hold, const redis_script *script, string_list arguments)
 {
     return run_as_owner(hold, hold->op, script, arguments, false);
+}
+
+dlock_status key_extend_if_mine(dlock_hold *hold)
+{
+    return key_run_renewal(hold, hold->op, &script_extend_if_mine,
+                           ARGV(hold->owner, DECIMAL(hold->lease_ms)));
 }

@@ -26,8 +26,10 @@ dlock_status redisson_count_reentries(dlock_hold *hold);
 void redisson_delete_own_counter(dlock_hold *hold);
 
 /* Names that belong to a lock. Each lives until the end of the enclosing block. */
-#define RELEASE_CHANNEL(hold) REDISSON_NAME("redisson_lock__channel", (hold)->name)
-#define TOKEN_COUNTER(hold) REDISSON_NAME("redisson_lock_token", (hold)->name)
+#define RELEASE_CHANNEL(hold) REDISSON_NAME(RELEASE_CHANNEL_PREFIX, (hold)->name)
+#define TOKEN_COUNTER(hold) REDISSON_NAME(TOKEN_COUNTER_PREFIX, (hold)->name)
+#define RELEASE_CHANNEL_PREFIX "redisson_lock__channel"
+#define TOKEN_COUNTER_PREFIX "redisson_lock_token"
 /* PUBLISH, or SPUBLISH on a Cluster. */
 #define PUBLISH_COMMAND(hold) redisson_publish_command(hold)
 const char *redisson_publish_command(const dlock_hold *hold);

@@ -4,7 +4,6 @@
 #include "clients/redis/result.h"
 #include "common/collections.h"
 #include "common/thread.h"
-#include "lock/backend.h"
 
 #include <poll.h>
 #include <stdlib.h>
@@ -18,6 +17,7 @@ typedef struct request {
     bool queued;
     voter_answer answer;
     char *cause;
+    char *text;
     struct request *prev, *next;
 } request;
 
@@ -65,8 +65,10 @@ static void round_unref(vote_round *round)
 {
     if (--round->references > 0)
         return;
-    for (int i = 0; i < MAX_VOTERS; i++)
+    for (int i = 0; i < MAX_VOTERS; i++) {
         free(round->requests[i].cause);
+        free(round->requests[i].text);
+    }
     free(round->packet.bytes);
     free(round);
 }
@@ -99,7 +101,7 @@ static voter_answer answer_of_reply(const redisReply *reply)
         return VOTER_DOWN;
     if (reply->type == REDIS_REPLY_ERROR) /* A key of another type is someone else's lock. */
         return redis_error_of(reply) == REDIS_WRONGTYPE ? VOTER_NO : VOTER_ERROR;
-    bool yes = reply->type == REDIS_REPLY_STATUS ||
+    bool yes = reply->type == REDIS_REPLY_STATUS || reply->type == REDIS_REPLY_STRING ||
                (reply->type == REDIS_REPLY_INTEGER && reply->integer == 1);
     return yes ? VOTER_YES : VOTER_NO;
 }
@@ -111,6 +113,8 @@ static void record(voter *voter, request *request, const redisReply *reply)
     request->answer = answer_of_reply(reply);
     if (request->answer == VOTER_DOWN || request->answer == VOTER_ERROR)
         request->cause = strdup(reply != NULL ? reply->str : voter->connection.error);
+    if (reply != NULL && reply->type == REDIS_REPLY_STRING)
+        request->text = strdup(reply->str);
     if (reply != NULL && clock_ms() < round->grace_ends_at_ms)
         voter->slow = false;
     if (is_over(voter->quorum, round))
@@ -214,6 +218,8 @@ static void collect(quorum *quorum, vote_round *round, server_set must_reach,
         voter *voter = &quorum->voters[i];
         request *request = &round->requests[i];
         answers->each[i] = request->answer;
+        if (request->text != NULL)
+            text_copy(answers->texts[i], sizeof answers->texts[i], request->text);
         if (request->answer != VOTER_YES && request->answer != VOTER_NO) {
             explain(voter, request, answers->cause);
             voter->slow |= others_were_faster;
@@ -257,9 +263,9 @@ void quorum_ask(quorum *quorum, const quorum_question *question, quorum_answers 
     pthread_mutex_unlock(&quorum->mutex);
 }
 
-/* The back end */
+/* Opening and closing */
 
-static void quorum_close(void *servers)
+void quorum_close(void *servers)
 {
     quorum *quorum = servers;
     quorum->closing = true;
@@ -285,8 +291,7 @@ static bool start_voters(quorum *quorum)
     return true;
 }
 
-static dlock_status quorum_open(const backend_settings *settings, void **servers,
-                                char error[MESSAGE_SIZE])
+dlock_status quorum_open(const backend_settings *settings, void **servers, char error[MESSAGE_SIZE])
 {
     redlock_addresses addresses;
     if (!redlock_addresses_parse(settings->address, &addresses, error))
@@ -304,5 +309,3 @@ static dlock_status quorum_open(const backend_settings *settings, void **servers
     *servers = quorum;
     return DLOCK_OK;
 }
-
-const backend_driver redlock_driver = {.open = quorum_open, .close = quorum_close};

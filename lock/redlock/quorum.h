@@ -4,13 +4,14 @@
 #pragma once
 
 #include "clients/redis/call.h"
+#include "lock/backend.h"
 #include "lock/redlock/addresses.h"
 
 /* What hold->servers points to. */
 typedef struct quorum quorum;
 
 typedef uint32_t server_set; /* One bit for each, in the order of the URLs. */
-enum { NO_SERVERS = 0 };
+enum { NO_SERVERS = 0, VOTER_TEXT_SIZE = 288 };
 
 typedef enum {
     VOTER_SILENT,
@@ -35,9 +36,14 @@ typedef struct {
 
 typedef struct {
     voter_answer each[MAX_VOTERS];
+    char texts[MAX_VOTERS][VOTER_TEXT_SIZE]; /* Where the yes was a string. */
     server_set reached;       /* Those that may have run the call, or may still run it. */
     char cause[MESSAGE_SIZE]; /* What went wrong on those that said neither yes nor no. */
 } quorum_answers;
+
+dlock_status quorum_open(const backend_settings *settings, void **servers,
+                         char error[MESSAGE_SIZE]);
+void quorum_close(void *servers);
 
 int quorum_size(const quorum *quorum);
 int64_t quorum_timeout_ms(const quorum *quorum);

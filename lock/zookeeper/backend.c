@@ -2,6 +2,7 @@
 
 #include "common/collections.h"
 #include "lock/backend.h"
+#include "lock/zookeeper/inspection.h"
 
 enum { RETRY_MS = 100 };
 
@@ -76,4 +77,18 @@ static dlock_status open_backend(const backend_settings *settings, void **server
     return DLOCK_OK;
 }
 
-const backend_driver zookeeper_driver = {.open = open_backend, .close = close_backend};
+static dlock_status inspect(void *servers, operation *op, const char *name, bool with_token,
+                            dlock_info *info)
+{
+    const zookeeper_backend *backend = servers;
+    return zookeeper_inspect_lock(backend->client, op, name, with_token, info);
+}
+
+static dlock_status break_lock(void *servers, operation *op, const char *name, const char *owner)
+{
+    const zookeeper_backend *backend = servers;
+    return zookeeper_break_lock(backend->client, op, name, owner);
+}
+
+const backend_driver zookeeper_driver = {
+    .open = open_backend, .close = close_backend, .inspect = inspect, .break_lock = break_lock};

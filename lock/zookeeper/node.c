@@ -138,3 +138,13 @@ int queue_node_count_ahead(const queue_node *node, const struct String_vector *c
     text_copy(nearest, ZK_NODE_SIZE, nearest_so_far);
     return present ? count : -1;
 }
+
+const char *queue_first_node(const struct String_vector *children)
+{
+    const char *first = NULL;
+    for (int i = 0; i < children->count; i++) {
+        if (first == NULL || strcmp(rank(children->data[i]), rank(first)) < 0)
+            first = children->data[i];
+    }
+    return first;
+}

@@ -27,3 +27,5 @@ int queue_node_remove(zk_context *context, queue_node *node);
  * Returns -1 if the node itself is not among them. */
 int queue_node_count_ahead(const queue_node *node, const struct String_vector *children,
                            char nearest[ZK_NODE_SIZE]);
+/* The one that holds the lock. NULL if there are no children. */
+const char *queue_first_node(const struct String_vector *children);

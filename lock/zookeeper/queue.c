@@ -58,6 +58,7 @@ static dlock_status create_node(dlock_hold *hold)
     zk_step step;
     if (!step_begin(&step, hold, hold->op, "create", ZK_PATH(node->folder, node->prefix)))
         return DLOCK_UNAVAILABLE;
+    step.calls.data = hold->origin;
     int code = queue_node_create(&step.calls, node);
     if (code == ZNOTEMPTY) {
         step_end(&step, ZOK, "the sequence has run out");
@@ -172,6 +173,14 @@ static int64_t on_lease_timer(void *context)
     return extend_lease(hold, 0);
 }
 
+static dlock_status refuse_lease(dlock_hold *hold, int64_t session_ms)
+{
+    OPERATION_FAIL(hold->op, FAILURE_NOT_SENT,
+                   "a lease of %s ms without renewal is longer than the ZooKeeper session's %s ms",
+                   DECIMAL(hold->lease_ms), DECIMAL(session_ms));
+    return DLOCK_INVALID;
+}
+
 /* A lease cannot be longer than the session, and the server may have shortened the session. */
 static dlock_status start_lease(dlock_hold *hold)
 {
@@ -180,13 +189,8 @@ static dlock_status start_lease(dlock_hold *hold)
     int64_t session_ms = zk_session_timeout_ms(backend->client, state->node.session);
     if (session_ms == 0)
         return report_node_gone(hold);
-    if (hold->lease_ms > session_ms && !hold->is_renewed) {
-        OPERATION_FAIL(
-            hold->op, FAILURE_NOT_SENT,
-            "a lease of %s ms without renewal is longer than the ZooKeeper session's %s ms",
-            DECIMAL(hold->lease_ms), DECIMAL(session_ms));
-        return DLOCK_INVALID;
-    }
+    if (hold->lease_ms > session_ms && !hold->is_renewed)
+        return refuse_lease(hold, session_ms);
     hold->lease_ms = min(hold->lease_ms, session_ms);
     state->lease_timer = (timer){.run = on_lease_timer, .context = hold};
     scheduler_add(&backend->cleaner, &state->lease_timer,
@@ -237,6 +241,15 @@ dlock_status queue_renew(const dlock_hold *hold, operation *renewal)
     if (status == DLOCK_OK && extend_lease(hold, clock_ms() + hold->lease_ms) == NEVER)
         return DLOCK_LOST;
     return status;
+}
+
+dlock_status queue_extend(dlock_hold *hold)
+{
+    const queue_state *state = hold->state;
+    int64_t session_ms = zk_session_timeout_ms(client_of(hold), state->node.session);
+    if (session_ms > 0 && hold->lease_ms > session_ms)
+        return refuse_lease(hold, session_ms);
+    return queue_renew(hold, hold->op);
 }
 
 dlock_status queue_count_reentries(dlock_hold *hold)

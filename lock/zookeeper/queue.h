@@ -30,6 +30,8 @@ dlock_status queue_finish(dlock_hold *hold, dlock_status status);
 int64_t queue_creation_number(const dlock_hold *hold);
 /* Asks whether the node is still there, and if so extends the lease. */
 dlock_status queue_renew(const dlock_hold *hold, operation *renewal);
+/* The same for an explicit lease. DLOCK_INVALID if it would be longer than the session. */
+dlock_status queue_extend(dlock_hold *hold);
 /* ZooKeeper is not told the depth, so this only says whether the lock is still held. */
 dlock_status queue_count_reentries(dlock_hold *hold);
 /* Deletes the node. If that fails, it is tried again in the background while the session lasts. */

@@ -43,7 +43,7 @@ copy_source() {
     COPY=$SCRATCH/copy
     local build=${BUILD:-build}
     mkdir -p "$COPY/$build"
-    cp -a "$ROOT"/{Makefile,scripts,api,common,clients,service,lock,lab} "$COPY"
+    cp -a "$ROOT"/{Makefile,scripts,api,common,clients,service,lock,lab,packaging} "$COPY"
     cp -a "$BIN"/{objects,generated,overspend} "$COPY/$build"
 }
 

@@ -5,9 +5,13 @@ load ../lab/lab
 
 setup_file() {
     export PREFIX=$BATS_FILE_TMPDIR/prefix STAGED=$BATS_FILE_TMPDIR/staged
+    export MULTIARCH=$BATS_FILE_TMPDIR/multiarch UNINSTALLED=$BATS_FILE_TMPDIR/uninstalled
     SCRATCH=$BATS_FILE_TMPDIR copy_source
     "$COPY/scripts/build" install
     "$COPY/scripts/build" install DESTDIR="$STAGED" PREFIX='/opt/my locks'
+    "$COPY/scripts/build" install DESTDIR="$MULTIARCH" PREFIX=/usr LIBDIR=/usr/lib/some-arch
+    cp -a "$STAGED" "$UNINSTALLED"
+    "$COPY/scripts/build" uninstall DESTDIR="$UNINSTALLED" PREFIX='/opt/my locks'
     rm -r "$COPY"
     export PKG_CONFIG_PATH=$PREFIX/lib/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}
     export LD_LIBRARY_PATH=$PREFIX/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
@@ -16,7 +20,7 @@ setup_file() {
 setup() {
     open_harness
     cd "$SCRATCH" || return
-    cp "$ROOT/docs/examples/cache_fill.c" .
+    cp "$ROOT"/examples/dlock/* .
     read -ra DLOCK < <(pkg-config --cflags --libs dlock)
 }
 
@@ -56,6 +60,55 @@ defined() { nm --defined-only --extern-only "$@" | awk 'NF == 3 && $3 !~ /^__/ {
     run ./cache_fill "unix://$SCRATCH/absent.sock" catalog
     same "$status ${#lines[@]}" '1 2'
     contains "${lines[1]}" 'absent.sock cannot be reached'
+}
+
+has_said() { same "$(tail -n 1 "$1" | sed 's/,.*//')" "$2"; }
+
+@test "a leader that loses its lock stands by again, and SIGTERM ends a standby" {
+    compile cc leader.c -o leader "${DLOCK[@]}"
+    start_redis
+    in_background first ./leader "$REDIS_URL"
+    first=$PID
+    eventually has_said first leading
+    in_background second ./leader "$REDIS_URL"
+    second=$PID
+    eventually redis_says 'redisson_lock__channel:{leader}' pubsub channels
+
+    kill -STOP "$first"
+    eventually has_said second leading
+    kill -CONT "$first"
+    eventually has_said first 'standing by'
+    kill -TERM "$first"
+    await_process "$first"
+    kill -TERM "$second"
+    await_process "$second"
+    same "$(sed 's/,.*//' first | xargs -d '\n')" 'standing by leading lost the lead standing by'
+    has_said second 'gave up the lead'
+    sed -n 's/.*token //p' first second | sort --check --unique --numeric-sort
+    redis_says 0 exists leader
+}
+
+@test "transfers in both directions at once all go through, and the guard releases on failure" {
+    compile c++ -std=c++11 -pedantic transfer.cpp -o transfer "${DLOCK[@]}"
+    start_redis
+    echo 100 | tee A >B
+    printf 'A B 3\nB A 1\n%.0s' {1..8} | xargs -P 8 -L 1 ./transfer "$REDIS_URL"
+    same "$(cat A B | xargs)" '84 116'
+    run ./transfer "$REDIS_URL" A B 85
+    same "$status $output" '1 A has too little'
+    redis_says 0 exists account:A account:B
+}
+
+@test "the cron line runs the report on one of two hosts" {
+    start_redis
+    printf '%s\n' '#!/bin/sh' "echo \$PPID >>reports" >report.sh
+    chmod +x report.sh
+    line=$(sed -n 's/^0 2 \* \* \* //p' crontab)
+    for _ in 1 2; do
+        PATH=$PREFIX/bin:$PATH DLOCK_REDIS=$REDIS_URL sh -c "$line" 3>&-
+    done
+    xargs kill <reports # It would keep the lock for a minute.
+    same "$(wc -l <reports)" 1
 }
 
 @test "the manual quotes the example as it is" {
@@ -107,8 +160,50 @@ END
 
 @test "a staged install names its prefix, and not the stage" {
     cd "$STAGED/opt/my locks"
-    same "$(find . ! -type d | LC_ALL=C sort | xargs)" "./bin/overspend ./bin/reimbursed \
-./include/dlock.h ./lib/libdlock.a ./lib/libdlock.so ./lib/libdlock.so.0 ./lib/pkgconfig/dlock.pc"
+    same "$(find . ! -type d | LC_ALL=C sort | xargs)" "./bin/dlock ./bin/overspend ./bin/reimbursed \
+./include/dlock.h ./include/dlock.hpp ./lib/cmake/dlock/dlock-config-version.cmake \
+./lib/cmake/dlock/dlock-config.cmake ./lib/libdlock.a ./lib/libdlock.so ./lib/libdlock.so.0 \
+./lib/pkgconfig/dlock.pc ./lib/systemd/system/reimbursed.service ./share/man/man1/dlock.1 \
+./share/man/man1/overspend.1 ./share/man/man1/reimbursed.1"
     same "$(PKG_CONFIG_PATH=lib/pkgconfig pkg-config --cflags dlock | xargs printf '[%s]')" \
         '[-I/opt/my locks/include]'
+}
+
+@test "uninstall leaves no file" {
+    same "$(find "$UNINSTALLED" ! -type d)" ''
+}
+
+@test "CMake and pkg-config find a library that is in its own LIBDIR" {
+    library=$MULTIARCH/usr/lib/some-arch
+    same "$(PKG_CONFIG_PATH=$library/pkgconfig pkg-config --variable libdir dlock)" /usr/lib/some-arch
+    printf '%s\n' 'add_executable(static leader.c)' 'target_link_libraries(static dlock::static)' >>CMakeLists.txt
+    flags=${SANITIZE:+-fsanitize=$SANITIZE}
+    CFLAGS=$flags CXXFLAGS=$flags cmake -S . -B built -D "dlock_DIR=$library/cmake/dlock"
+    cmake --build built
+    start_redis
+    contains "$(LD_LIBRARY_PATH='' built/cache_fill "$REDIS_URL" catalog)" 'the catalog'
+    [[ $(readelf -d built/static) != *libdlock* ]]
+}
+
+@test "each man page has every flag of its program's help" {
+    for command in reimbursed 'dlock run' 'dlock break' 'overspend check' 'overspend ui'; do
+        read -ra words <<<"$command"
+        page=$(sed 's/\\-/-/g' "$PREFIX/share/man/man1/${words[0]}.1")
+        flags=$("$PREFIX/bin/${words[0]}" "${words[@]:1}" --help | grep -oE -- '--[a-z-]+')
+        for flag in $flags; do
+            contains "$page" "$flag"
+        done
+    done
+}
+
+@test "the service starts with the systemd unit's command and variables" {
+    unit=$PREFIX/lib/systemd/system/reimbursed.service
+    same "$(sed -n 's/^ExecStart=//p' "$unit")" "\"$PREFIX/bin/reimbursed\""
+    read -ra variables < <(sed -n 's/^Environment=//p' "$unit")
+    export "${variables[@]}"
+    start_redis
+    BIN=$PREFIX/bin start_node
+    put_budget 6602 100
+    post '{"kmcode": "6602", "jine": 100}'
+    answered 200 approved '"variant":"fenced"'
 }

@@ -45,7 +45,7 @@ static void a_single_use_leaves_no_key_and_tokens_still_rise(void **state)
     int64_t first = draw_token(DLOCK_SINGLE_USE);
     assert_true(draw_token(DLOCK_SINGLE_USE) > first);
     assert_string_equal(ASK("DBSIZE"), "0");
-    assert_fails(door_try((dlock_options){.flags = 2}), DLOCK_INVALID, "flags");
+    assert_fails(door_try((dlock_options){.flags = 4}), DLOCK_INVALID, "flags");
 }
 
 static void a_single_use_keeps_a_counter_that_others_have_used(void **state)

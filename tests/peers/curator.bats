@@ -3,20 +3,11 @@
 load ../helpers
 load peers
 
-zookeeper_starts() {
-    printf '%s\n' "clientPort=$PORT" clientPortAddress=127.0.0.1 "dataDir=$SCRATCH/zookeeper" \
-        "maxSessionTimeout=$HOUR_MS" forceSync=no preAllocSize=1024 admin.enableServer=false \
-        4lw.commands.whitelist=dump >"$SCRATCH/zoo.cfg"
-    starts "$SCRATCH/zookeeper.log" 'Using checkIntervalMs' "${JAVA[@]}" \
-        -cp /usr/share/java/zookeeper.jar:/usr/share/java/slf4j-simple.jar \
-        org.apache.zookeeper.server.ZooKeeperServerMain "$SCRATCH/zoo.cfg"
-}
-
 setup_file() {
     open_harness
     start_redis
-    on_a_free_port zookeeper_starts
-    export REDIS_URL REDIS_SOCKET ZOOKEEPER=127.0.0.1:$PORT
+    start_zookeeper
+    export REDIS_URL REDIS_SOCKET
     start_java_holder curator "$ZOOKEEPER" /locks/7310
 }
 

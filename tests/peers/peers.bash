@@ -2,9 +2,9 @@
 # setup_file, because a JVM is slow to start; each test has a harness of its own for the nodes.
 # shellcheck disable=SC2034 # The suites read these variables.
 
+load ../tcp_servers
+
 PEERS=$ROOT/tests/peers
-JAVA=(java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData)
-HOUR_MS=3600000
 CHANNEL='redisson_lock__channel:{lock:7310}'
 
 teardown_file() { close_harness; }
@@ -14,37 +14,6 @@ setup() {
     redis flushall >/dev/null
     redis set 7310 900 >/dev/null
     redis config resetstat >/dev/null
-}
-
-# on_a_free_port COMMAND...: runs it with $PORT set, until its server has had that port to itself.
-# The range is below the kernel's own, and leaves room for a Cluster's bus, 10,000 higher.
-on_a_free_port() {
-    for _ in {1..10}; do
-        PORT=$((10000 + RANDOM % 10000))
-        ! "$@" || return 0
-    done
-    fail "no port would do for: $*"
-}
-
-# starts LOG READY_LINE COMMAND...: fails if it ends before it is ready.
-starts() {
-    in_background "$1" "${@:3}"
-    TIMEOUT_SECONDS=60 eventually has_said_or_ended "$1" "$2"
-    grep -q "$2" "$1" || fail "$3 did not start:" "$(<"$1")"
-}
-
-has_said_or_ended() { grep -q "$2" "$1" || ! kill -0 "$PID"; }
-
-# start_tcp_redis [ARGUMENT...]: as start_redis, but REDIS_URL has a loopback port, for the peers.
-start_tcp_redis() {
-    export REDIS_SOCKET=$SCRATCH/redis.sock
-    on_a_free_port redis_starts "$@"
-    export REDIS_URL=redis://127.0.0.1:$PORT
-}
-
-redis_starts() {
-    starts "$SCRATCH/redis.log" 'eady to accept connections' redis-server --bind 127.0.0.1 \
-        --port "$PORT" --unixsocket "$REDIS_SOCKET" --dir "$SCRATCH" --save '' "$@"
 }
 
 # calls_reach COMMAND COUNT: Redis has run it so often in this test, scripts included.

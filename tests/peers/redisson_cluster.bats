@@ -3,13 +3,11 @@
 load ../helpers
 load peers
 
-cluster_is_up() { contains "$(redis cluster info)" cluster_state:ok; }
-
 setup_file() {
     open_harness
     start_tcp_redis --cluster-enabled yes --cluster-announce-ip 127.0.0.1
     redis cluster addslotsrange 0 16383
-    eventually cluster_is_up
+    eventually cluster_is_up "$PORT"
     start_java_holder redisson-cluster "$REDIS_URL" lock:7310
     REDIS_URL=${REDIS_URL/redis:/redis+cluster:}
 }

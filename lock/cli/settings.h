@@ -1,0 +1,23 @@
+/* What the user asked `dlock` to do. */
+#pragma once
+
+#include "lock/dlock.h"
+
+/* Those of sysexits.h. A mistake in the command line exits with 2. */
+enum { EXIT_USAGE = 2, EXIT_UNAVAILABLE = 69, EXIT_SYSTEM = 71, EXIT_LOST = 74, EXIT_BUSY = 75 };
+
+typedef struct {
+    dlock_client_options client;
+    const char *kind, *owner;
+    int64_t min_replicas, wait_ms, at_least_ms, kill_after_ms;
+    bool json;
+
+    const char *const *names;
+    size_t name_count;
+    char **command;
+} settings;
+
+/* Each returns the exit status. */
+int command_run(const settings *settings);
+int command_show(const settings *settings);
+int command_break(const settings *settings);
