@@ -176,7 +176,7 @@ $(BUILD)/generated/SCENARIO_FILES.c: $(sort $(wildcard lab/scenarios/*.txt lab/s
 $(BUILD)/generated/SOURCE_FILES.c: $(sort $(wildcard lock/kinds/*.c)) service/reimburse.c service/batch.c \
                                    $(wildcard lock/*/*.lua service/redis/lua/*.lua service/redis/lua/*/*.lua service/*/debit_*.c \
                                               service/postgres/sql/*.sql service/postgres/sql/*/*.sql)
-$(BUILD)/generated/MESSAGE_FILES.c: $(sort $(wildcard lab/messages/*.json))
+$(BUILD)/generated/MESSAGE_FILES.c: $(sort $(wildcard lab/messages/*/*.json))
 $(BUILD)/generated/OPENAPI_FILES.c: api/openapi.yaml
 $(BUILD)/generated/WEB_FILES.c: $(wildcard lab/page/web/*)
 $(BUILD)/generated/%_FILES.c: scripts/embed

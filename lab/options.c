@@ -33,6 +33,11 @@ static bool parse_header(const char *text, void *field, char *error)
     return true;
 }
 
+static bool parse_language(const char *text, void *field, char *error)
+{
+    return language_find(text, field) || FAIL(error, "choose en or zh");
+}
+
 #define AT(field) offsetof(options, field)
 static const flag FLAGS[] = {
     {"variant", "A,B", FLAG_CUSTOM, AT(variants), "which variants", .parse = parse_list},
@@ -86,6 +91,8 @@ static const flag FLAGS[] = {
      .help = "beyond loopback, it needs a token (127.0.0.1:8090)"},
     {"html", "FILE", FLAG_TEXT, AT(html), .help = "also write a report that needs no other file"},
     {"json", NULL, FLAG_SWITCH, AT(json), .help = "print one JSON document"},
+    {"lang", "en|zh", FLAG_CUSTOM, AT(language), "English or 简体中文; by default from the locale",
+     .parse = parse_language},
 };
 
 static bool takes_a_program(const command *command)
@@ -124,13 +131,15 @@ void options_read(const command *command, int argc, char **argv, options *option
         .subcommand = command->name,
         .flags = FLAGS,
         .flag_count = COUNT(FLAGS),
-        .only_flags = command->flags,
+        .only_flags = JOINED(MESSAGE_SIZE, command->flags, "lang "),
         .takes_operands = true,
         .print_help = print_help,
         .help_context = command,
     };
     memset(options, 0, sizeof *options);
+    options->language = language_of_locale();
     operands operands = command_line_read(&line, argc, argv, options);
+    language_set_default(options->language);
     for (size_t i = 0; i < operands.argument_count; i++)
         take_argument(command, operands.arguments[i], options);
     /* A file name that starts with "-" can be given after "--" too, where no program is. */

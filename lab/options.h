@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/text.h"
+#include "lab/messages/language.h"
 
 enum { MAX_LISTED = 64, MAX_LAB_JINE = 333333333 };
 
@@ -19,6 +20,7 @@ typedef struct {
     bool all, json, details, check, print;
     int64_t kills;
     bool one_node, every_order;
+    language language;
 
     /* A program that we did not write. `command` is NULL if there is none. */
     string_list command;

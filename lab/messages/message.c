@@ -1,6 +1,7 @@
 #include "lab/messages/message.h"
 
 #include "common/embedded.h"
+#include "lab/messages/language.h"
 #include "lab/processes/harness.h"
 
 #include <pthread.h>
@@ -8,18 +9,48 @@
 
 extern const embedded_file MESSAGE_FILES[];
 
-static cJSON *catalogue;
+static cJSON *catalogues[LANGUAGE_COUNT];
 
-static void load_catalogue(void)
+static void add_file(cJSON *catalogue, const embedded_file *file)
 {
-    catalogue = cJSON_Parse(MESSAGE_FILES[0].text);
+    cJSON *messages = cJSON_Parse(file->text);
+    const cJSON *message;
+    cJSON_ArrayForEach (message, messages)
+        cJSON_AddStringToObject(catalogue, message->string, message->valuestring);
+    cJSON_Delete(messages);
+}
+
+static void load_catalogues(void)
+{
+    for (language language = 0; language < LANGUAGE_COUNT; language++) {
+        const char *folder = JOINED(MESSAGE_SIZE, "/", LANGUAGE_NAMES[language], "/");
+        catalogues[language] = cJSON_CreateObject();
+        for (const embedded_file *file = MESSAGE_FILES; file->path != NULL; file++) {
+            if (strstr(file->path, folder) != NULL)
+                add_file(catalogues[language], file);
+        }
+    }
+}
+
+static const cJSON *current_catalogue(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_catalogues);
+    return catalogues[language_current()];
+}
+
+cJSON *messages_to_json(void)
+{
+    cJSON *document = cJSON_CreateObject();
+    cJSON_AddStringToObject(document, "language", LANGUAGE_NAMES[language_current()]);
+    cJSON_AddItemToObject(document, "messages", cJSON_Duplicate(current_catalogue(), true));
+    return document;
 }
 
 static const char *find_template(const char *name)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load_catalogue);
-    const char *template = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(catalogue, name));
+    const char *template =
+        cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(current_catalogue(), name));
     if (template == NULL)
         harness_fail("the catalogue has no message named %s", name);
     return template;

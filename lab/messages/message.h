@@ -1,5 +1,5 @@
-/* The sentences that the lab says. Each has a name in the catalogue (en.json), and named arguments,
- * so that a translation may put them in another order. */
+/* The sentences that the lab says. The catalogue has a folder for each language. Each message has a
+ * name, and named arguments, so that a translation may put them in another order. */
 #pragma once
 
 #include "common/text.h"
@@ -13,6 +13,9 @@ enum { MAX_MESSAGE_ARGUMENTS = 6, ARGUMENT_SIZE = 48, SENTENCE_SIZE = 2048 };
 #define MESSAGE(...) message_format((char[SENTENCE_SIZE]){0}, ARGV(__VA_ARGS__))
 /* `message` is the name, and then each argument's name and value. */
 const char *message_format(char text[SENTENCE_SIZE], string_list message);
+
+/* For the page: {"language", "messages": {NAME: TEXT}} */
+cJSON *messages_to_json(void);
 
 /* A message that is kept for later. Its name and the names of its arguments must be literals. */
 typedef struct {

@@ -2,6 +2,7 @@
 
 #include "lab/files.h"
 #include "lab/load/run.h"
+#include "lab/messages/message.h"
 #include "lab/page/embedded.h"
 #include "lab/processes/harness.h"
 #include "lab/scenarios/library.h"
@@ -68,6 +69,7 @@ void report_write(const char *path, const char *kind, cJSON *data, const catalog
     cJSON_AddStringToObject(report, "kind", kind);
     cJSON_AddItemToObject(report, "data", data);
     cJSON_AddItemToObject(report, "catalog", report_describe_catalog(catalog));
+    cJSON_AddItemToObject(report, "words", messages_to_json());
     cJSON *files = cJSON_AddObjectToObject(report, "files");
     for (const embedded_file *each = WEB_FILES; each->path != NULL; each++) {
         if (strstr(each->path, ".html") == NULL)

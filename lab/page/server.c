@@ -2,6 +2,8 @@
 
 #include "common/http_access.h"
 #include "common/listen.h"
+#include "lab/messages/language.h"
+#include "lab/messages/message.h"
 #include "lab/page/api.h"
 #include "lab/page/embedded.h"
 #include "lab/processes/harness.h"
@@ -109,8 +111,13 @@ static enum MHD_Result call_api(const exchange *exchange, api_call *call)
 
 static enum MHD_Result dispatch(const exchange *exchange, const char *method, const char *path)
 {
+    language_set_for_thread(
+        MHD_lookup_connection_value(exchange->connection, MHD_GET_ARGUMENT_KIND, "lang"));
     if (!is_own_origin(exchange))
         return refuse(exchange, MHD_HTTP_FORBIDDEN, "this page is closed to other origins");
+    if (strcmp(path, "/messages") ==
+        0) /* Without the token, so the page can say that it lacks one. */
+        return answer_json(exchange, MHD_HTTP_OK, messages_to_json());
     for (size_t i = 0; i < COUNT(CALLS); i++) {
         if (strcmp(method, CALLS[i].method) == 0 && strcmp(path, CALLS[i].path) == 0)
             return call_api(exchange, CALLS[i].call);

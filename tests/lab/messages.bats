@@ -2,7 +2,7 @@
 # The catalogue of messages, against the C source that names them.
 load ../helpers
 
-catalogue_names() { jq -r 'keys[]' "$ROOT/lab/messages/en.json" | sort; }
+catalogue_names() { jq -r 'keys[]' "$ROOT"/lab/messages/en/*.json | sort; }
 lab_source() { find "$ROOT/lab" -name '*.c' -exec cat {} + | tr '\n' ' '; }
 words_in_quotes() { grep -oP '"\K[a-z_]+(?=")' | sort -u; }
 

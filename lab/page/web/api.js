@@ -1,4 +1,5 @@
 // Calls the lab's HTTP API.
+import { language } from './messages.js';
 
 const token = new URLSearchParams(location.search).get('token');
 
@@ -8,7 +9,7 @@ const token = new URLSearchParams(location.search).get('token');
  * @returns {Promise<any>}
  */
 export async function ask(name, body) {
-  const response = await fetch(`/api/${name}`, {
+  const response = await fetch(`/api/${name}?lang=${language}`, {
     method: body ? 'POST' : 'GET',
     body: body && JSON.stringify(body),
     headers: token ? { Authorization: `Bearer ${token}` } : {},

@@ -6,6 +6,7 @@ import { button, html } from './dom.js';
 import { loadView } from './load-view.js';
 import { pageHeader } from './header.js';
 import { matrixView } from './matrix-view.js';
+import { urlState } from './url-state.js';
 
 const VIEWS = [
   { id: 'load', title: 'Load', build: loadView },
@@ -17,7 +18,7 @@ const VIEWS = [
   panel: html('section', { role: 'tabpanel', class: `${view.id}-view`, 'aria-label': view.title, hidden: '' }),
 }));
 
-const chosen = () => VIEWS.find((view) => location.hash === `#${view.id}`) ?? VIEWS[0];
+const chosen = () => VIEWS.find((view) => urlState.view() === view.id) ?? VIEWS[0];
 
 /** @param {import('./types.js').Catalog} catalog */
 function showChosen(catalog) {
