@@ -1,5 +1,6 @@
 // Runs a view's tasks one after another, and shows that one is running or has failed.
 import { html } from './dom.js';
+import { say } from './messages.js';
 
 /** @param {HTMLElement} view */
 export function activity(view) {
@@ -11,7 +12,7 @@ export function activity(view) {
    * @param {string} state
    * @param {string} text
    */
-  function say(state, text) {
+  function show(state, text) {
     line.dataset.state = state;
     line.textContent = text;
   }
@@ -24,11 +25,11 @@ export function activity(view) {
     pending++;
     view.ariaBusy = 'true';
     queue = queue.then(async () => {
-      say('running', doing);
+      show('running', doing);
       try {
-        say('idle', (await task()) ?? '');
+        show('idle', (await task()) ?? '');
       } catch (error) {
-        say('failed', `Failed: ${error instanceof Error ? error.message : error}.`);
+        show('failed', say('page_failed', { reason: error instanceof Error ? error.message : String(error) }));
       }
       view.ariaBusy = String(--pending > 0);
     });

@@ -1,25 +1,88 @@
-// Calls the lab's HTTP API.
-import { language } from './messages.js';
+// Calls the lab's HTTP API, and notices when the lab goes away and comes back.
+import { language, say } from './messages.js';
+import { urlState } from './url-state.js';
 
-const token = new URLSearchParams(location.search).get('token');
+/** @typedef {'connected' | 'silent' | 'wrong-token'} ConnectionState */
+/** @typedef {{signal?: AbortSignal, timeoutMs?: number}} AskOptions There is no timeout unless one is given. */
+
+const RETRY_MS = 500;
+const PROBE_TIMEOUT_MS = 3000;
+const UNAUTHORIZED = 401;
+
+/** The call did not get through. A call that the lab refuses throws a plain Error. */
+export class LabUnreachable extends Error {}
+
+/** It gets the event `change` whenever its state does. */
+export const connection = Object.assign(new EventTarget(), { state: /** @type {ConnectionState} */ ('connected') });
+
+/** @param {number} ms */
+export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+/** @param {ConnectionState} state */
+function setState(state) {
+  if (state === connection.state) return;
+  connection.state = state;
+  connection.dispatchEvent(new Event('change'));
+}
+
+/**
+ * @param {string} name
+ * @param {object | undefined} body
+ * @param {AskOptions} options
+ */
+async function send(name, body, { signal, timeoutMs }) {
+  const token = new URLSearchParams(location.search).get('token');
+  const store = urlState.get('store');
+  const signals = [signal, timeoutMs ? AbortSignal.timeout(timeoutMs) : undefined];
+  const response = await fetch(`/api/${name}?${new URLSearchParams({ lang: language, ...(store && { store }) })}`, {
+    method: body ? 'POST' : 'GET',
+    body: body && JSON.stringify(body),
+    headers: token ? { Authorization: `Bearer ${encodeURIComponent(token)}` } : {},
+    signal: AbortSignal.any(signals.filter((each) => each !== undefined)),
+  });
+  return { ok: response.ok, status: response.status, reply: await response.json() };
+}
 
 /**
  * @param {string} name
  * @param {object} [body] If it is given, the request is a POST.
+ * @param {AskOptions} [options] After an abort, the call throws the signal's reason.
  * @returns {Promise<any>}
  */
-export async function ask(name, body) {
-  const response = await fetch(`/api/${name}?lang=${language}`, {
-    method: body ? 'POST' : 'GET',
-    body: body && JSON.stringify(body),
-    headers: token ? { Authorization: `Bearer ${token}` } : {},
-  }).catch(() => {
-    throw new Error('the lab does not answer. Look at its terminal, and start overspend ui again');
-  });
-  const reply = await response.json();
-  if (!response.ok) throw new Error(reply.detail);
-  return reply;
+export async function ask(name, body, options = {}) {
+  const answer = await send(name, body, options).catch(() => undefined);
+  options.signal?.throwIfAborted();
+  if (!answer || answer.status === UNAUTHORIZED) {
+    setState(answer ? 'wrong-token' : 'silent');
+    labIsBack();
+    throw new LabUnreachable(say('page_lab_unreachable'));
+  }
+  setState('connected');
+  if (!answer.ok) throw new Error(answer.reply.detail);
+  return answer.reply;
 }
 
-/** @param {number} ms */
-export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+async function probeUntilConnected() {
+  do {
+    await pause(RETRY_MS);
+    await ask('load', undefined, { timeoutMs: PROBE_TIMEOUT_MS }).catch(() => {});
+  } while (connection.state !== 'connected');
+}
+
+/** @type {Promise<void> | undefined} One probe serves everyone who waits. */
+let probing;
+
+/** Resolves when the lab answers again. */
+export const labIsBack = () => (probing ??= probeUntilConnected().finally(() => (probing = undefined)));
+
+/** @type {typeof ask} For a call that is safe to repeat. It waits for a lab that has gone away. */
+export async function askUntilAnswered(name, body, options) {
+  for (;;) {
+    try {
+      return await ask(name, body, options);
+    } catch (error) {
+      if (!(error instanceof LabUnreachable)) throw error;
+      await labIsBack();
+    }
+  }
+}

@@ -2,6 +2,7 @@
 import { activity } from './activity.js';
 import { ask } from './api.js';
 import { breakView } from './break-view.js';
+import { connectionNotice } from './connection-notice.js';
 import { button, html } from './dom.js';
 import { loadView } from './load-view.js';
 import { pageHeader } from './header.js';
@@ -43,7 +44,7 @@ tabs.addEventListener('keydown', (event) => {
 const main = html('main');
 const { line, run } = activity(main);
 main.append(line);
-document.body.append(pageHeader(tabs), main);
+document.body.append(pageHeader(tabs), connectionNotice(), main);
 
 run('Asking the lab for its variants…', async () => {
   const catalog = await ask('catalog');

@@ -35,15 +35,23 @@ export const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
 
 /**
+ * A key that is held down presses it only once.
  * @param {string} text
- * @param {() => unknown} act
+ * @param {(click: MouseEvent) => unknown} act
  * @param {Attributes} attributes
  */
 export function button(text, act, attributes = {}) {
   const element = html('button', { type: 'button', ...attributes }, text);
-  element.addEventListener('click', () => element.ariaDisabled !== 'true' && act());
+  element.addEventListener('click', (click) => element.ariaDisabled !== 'true' && act(click));
+  element.addEventListener('keydown', (key) => key.repeat && key.key === 'Enter' && key.preventDefault());
   return element;
 }
+
+/**
+ * For a button on which a double-click means one click.
+ * @param {() => unknown} act
+ */
+export const firstClickOnly = (act) => (/** @type {MouseEvent} */ click) => click.detail <= 1 && act();
 
 /**
  * Uses aria-disabled, because the disabled attribute would drop the keyboard's focus.
@@ -56,10 +64,14 @@ export function enable(element, enabled) {
 
 /**
  * @param {string} label
- * @param {string[]} options
+ * @param {(string | {value: string, text: string, disabled?: boolean})[]} options
+ * @param {string} [chosen] It is ignored if it is none of the options.
  */
-export function chooser(label, options) {
-  const select = html('select', { 'aria-label': label }, ...options.map((text) => html('option', {}, text)));
+export function chooser(label, options, chosen) {
+  const select = html('select', { 'aria-label': label }, ...options.map((option) => {
+    const { value, text, disabled } = typeof option === 'string' ? { value: option, text: option } : option;
+    return html('option', { value, disabled, selected: value === chosen }, text);
+  }));
   return { select, element: html('label', { class: 'chooser' }, label, select) };
 }
 
