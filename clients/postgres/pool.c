@@ -36,6 +36,11 @@ void pg_pool_close(pg_pool *pool)
     free(pool);
 }
 
+static void remove_loan(pg_loan **list, pg_loan *loan)
+{
+    DL_DELETE(*list, loan); /* NOLINT(clang-analyzer-*): it supposes a broken list. */
+}
+
 static bool group_is_full(const pg_pool *pool, const char *group)
 {
     int64_t count = 0;
@@ -49,7 +54,7 @@ static bool try_to_grant(pg_pool *pool, pg_loan *loan)
 {
     if (pool->granted_count == pool->options.size || group_is_full(pool, loan->group))
         return false;
-    DL_DELETE(pool->waiting, loan);
+    remove_loan(&pool->waiting, loan);
     DL_APPEND(pool->granted, loan);
     pool->granted_count++;
     loan->is_granted = true;
@@ -89,7 +94,7 @@ static pg_error take_place(pg_pool *pool, operation *op, pg_loan *loan)
     }
     pg_error error = PG_OK;
     if (!loan->is_granted) {
-        DL_DELETE(pool->waiting, loan);
+        remove_loan(&pool->waiting, loan);
         error = group_is_full(pool, loan->group) ? PG_GAVE_UP_WAITING : PG_OTHER_ERROR;
     }
     pthread_mutex_unlock(&pool->mutex);
@@ -144,7 +149,7 @@ void pg_pool_give_back(pg_pool *pool, pg_loan *loan)
     if (is_reusable)
         pool->idle[pool->idle_count++] = loan->connection;
     loan->connection = NULL;
-    DL_DELETE(pool->granted, loan);
+    remove_loan(&pool->granted, loan);
     pool->granted_count--;
     pg_loan *next = pool->waiting;
     while (next != NULL && !try_to_grant(pool, next))

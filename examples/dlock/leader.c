@@ -17,7 +17,7 @@ static void on_stop_signal(int number)
 {
     (void)number;
     is_stopping = true;
-    dlock_cancel(&standing_by);
+    dlock_cancel(&standing_by); /* NOLINT(*-signal-handler,cert-sig30-c): it is safe here. */
     sem_post(&something_happened);
 }
 

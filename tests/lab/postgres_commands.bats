@@ -7,6 +7,7 @@ load lab
     needs_postgres
     start_lab up --store postgres --port 0
     eventually grep -q Ctrl-C "$LAB_LOG"
+    # shellcheck disable=SC2034 # http reads it.
     NODE=$(awk '$1 == "nodes" { print $2 }' "$LAB_LOG")
     http POST /reimbursement6 --data '{"kmcode": "6602", "jine": 100}'
     contains "$(grep '^  psql' "$LAB_LOG" | bash)" 4900

@@ -94,7 +94,7 @@ static dlock_cancellation cancellation;
 static void cancel_on_signal(int number)
 {
     (void)number;
-    dlock_cancel(&cancellation);
+    dlock_cancel(&cancellation); /* NOLINT(*-signal-handler,cert-sig30-c): it is safe here. */
 }
 
 static void *stand_by(void *argument)

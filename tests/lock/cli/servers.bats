@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # dlock run on each kind of server.
-# shellcheck disable=SC2016,SC2030,SC2031 # The jobs expand their variables. Each test sets its own.
+# shellcheck disable=SC2016,SC2030,SC2031,SC2153 # The jobs expand their variables. Each test sets its own.
 load ../../helpers
 load ../../tcp_servers
 load ../../lab/lab

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # dlock show and dlock break.
+# shellcheck disable=SC2153 # The helpers set STATUS.
 load ../../helpers
 load dlock
 
