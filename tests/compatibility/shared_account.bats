@@ -190,3 +190,20 @@ totals_are() {
     done
     totals_are 0 500 5
 }
+
+@test "a released holder and dlock keep each other out" {
+    export DLOCK_REDIS=$REDIS_URL
+    old_acquires 'granted *'
+    run "$BIN/dlock" run lock:6602 -- true
+    same "$status" 75
+    contains "$output" "is held by $OLD_OWNER, for "
+    old_releases 1
+
+    mkfifo "$SCRATCH/go"
+    in_background "$SCRATCH/job.log" "$BIN/dlock" run lock:6602 -- cat "$SCRATCH/go"
+    eventually redis_says 1 exists lock:6602
+    old_acquires 'taken *'
+    old_releases 0
+    echo >"$SCRATCH/go"
+    await_process "$PID"
+}

@@ -52,3 +52,23 @@ our_token() { redis hget 'budget:{7310}' token:fenced; }
     same "$TOKEN" $(($(our_token) + 1))
     holder unlock released
 }
+
+@test "dlock shows Redisson's hold, and keeps Redisson waiting while its job runs" {
+    export DLOCK_REDIS=$REDIS_URL
+    holder try held
+    run "$BIN/dlock" run lock:7310 -- true
+    same "$status" 75
+    contains "$output" "is held by $(redis hkeys lock:7310), for "
+    contains "$output" "with token $TOKEN"
+    holder unlock released
+
+    mkfifo "$SCRATCH/go"
+    in_background "$SCRATCH/job.log" "$BIN/dlock" run --lease-ms "$HOUR_MS" lock:7310 -- cat "$SCRATCH/go"
+    eventually redis_says 1 exists lock:7310
+    holder try busy
+    tell_holder lock
+    eventually redis_says "$CHANNEL 1" pubsub numsub "$CHANNEL"
+    echo >"$SCRATCH/go"
+    holder_answers held
+    holder unlock released
+}
