@@ -31,7 +31,8 @@ static const command COMMANDS[] = {
      " variant store requests expiries kills one-node every-order save check html "
      "json " PROGRAM_FLAGS,
      explore_command, INTERRUPTED},
-    {"ui", NULL, "Serve the workshop page, until Ctrl-C.", " store listen ", ui_command, 0},
+    {"ui", NULL, "Serve the workshop page, until Ctrl-C.", " store listen " PROGRAM_FLAGS,
+     ui_command, 0},
 };
 
 static void print_usage(FILE *out)

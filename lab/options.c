@@ -137,6 +137,7 @@ void options_read(const command *command, int argc, char **argv, options *option
         .help_context = command,
     };
     memset(options, 0, sizeof *options);
+    options->argv = (string_list)argv;
     options->language = language_of_locale();
     operands operands = command_line_read(&line, argc, argv, options);
     language_set_default(options->language);

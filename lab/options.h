@@ -12,6 +12,7 @@ typedef struct {
 } list;
 
 typedef struct {
+    string_list argv; /* All of it, from the command's name on. */
     const char *argument;
     list variants, conditions, scenarios, urls;
     const char *store, *redis, *host, *save, *html, *listen;

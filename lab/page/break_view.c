@@ -2,38 +2,56 @@
  * so far, only the new ones are played. Otherwise the stage is reset and all are played, which is
  * how undo works. */
 #include "lab/page/api.h"
+#include "lab/programs/program.h"
 #include "lab/stepping/moves.h"
 #include "lab/stepping/play.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+enum { MAX_IDLE_MS = 1000 };
 
 static const char *const STATES[] = {"parked", "blocked", "answered", "gone"};
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static stage *current;
 static scenario played;
+static language played_in; /* Its history has notes in that language. */
 static bool finished;
+static bool seemed_stuck; /* And was not, when the game was played to its end. */
+static int64_t idle_ms, last_move_at_ms;
 
-static bool read_scenario(const cJSON *request, scenario *wanted, char *error)
+/* The other moves need real time to pass, or more servers. */
+static bool can_be_stepped(const move *move)
+{
+    return move->verb == MOVE_STEP || move->verb == MOVE_RUN || move->verb == MOVE_GIVE_UP ||
+           move->verb == MOVE_EXPIRE || move->verb == MOVE_KILL;
+}
+
+static bool read_scenario(const variant_row *variant, const cJSON *request, scenario *wanted,
+                          char *error)
 {
     int64_t requests = json_whole(request, "requests");
     if (requests < 2 || requests > MAX_REQUESTS)
-        return FAIL(error, "requests must be 2 or 3");
+        return FAIL(error, "%s", MESSAGE("break_two_or_three"));
+    const cJSON *moves = cJSON_GetObjectItem(request, "moves"), *move;
+    if (cJSON_GetArraySize(moves) > MAX_MOVES)
+        return FAIL(error, "%s", MESSAGE("break_too_many_moves", "moves", DECIMAL(MAX_MOVES)));
     char text[(MAX_MOVES + 1) * MOVE_TEXT_SIZE] = "";
-    const cJSON *move;
-    cJSON_ArrayForEach (move, cJSON_GetObjectItem(request, "moves"))
+    cJSON_ArrayForEach (move, moves)
         text_append(text, sizeof text, "%.20s\n", cJSON_IsString(move) ? move->valuestring : "?");
-    if (!scenario_parse("your schedule", text, wanted, error))
-        return false;
-    for (size_t i = 0; i < wanted->move_count; i++) {
-        verb verb = wanted->moves[i].verb;
-        if (verb != MOVE_STEP && verb != MOVE_EXPIRE && verb != MOVE_KILL)
-            return FAIL(error, "the moves here are step, expire and kill");
-    }
+    bool is_valid = scenario_parse("your schedule", text, wanted, error) &&
+                    wanted->move_count == (size_t)cJSON_GetArraySize(moves);
+    for (size_t i = 0; is_valid && i < wanted->move_count; i++)
+        is_valid = can_be_stepped(&wanted->moves[i]);
+    if (!is_valid)
+        return FAIL(error, "%s", MESSAGE("break_unknown_move"));
     if (wanted->requests > requests || wanted->one_node || wanted->lost_reply || wanted->keyed ||
         wanted->min_replicas > 0)
-        return FAIL(error, "a move names a request that is not on the stage");
+        return FAIL(error, "%s", MESSAGE("break_unknown_request"));
     wanted->requests = (int)requests;
+    if (variant->program != NULL)
+        wanted->jine = variant->program->jine;
     /* By default the budget is one claim short. A schedule from the search brings its own. */
     int64_t budget = json_whole(request, "budget");
     bool has_budget = budget > 0 && budget < wanted->jine * requests;
@@ -44,11 +62,35 @@ static bool read_scenario(const cJSON *request, scenario *wanted, char *error)
 static bool continues(const scenario *wanted)
 {
     for (size_t i = 0; i < played.move_count; i++) {
-        if (i == wanted->move_count || wanted->moves[i].verb != played.moves[i].verb ||
-            wanted->moves[i].request != played.moves[i].request)
+        if (i == wanted->move_count ||
+            strcmp(MOVE_TEXT(&wanted->moves[i]), MOVE_TEXT(&played.moves[i])) != 0)
             return false;
     }
-    return !finished && wanted->jine == played.jine && wanted->budget == played.budget;
+    return !finished && wanted->jine == played.jine && wanted->budget == played.budget &&
+           played_in == language_current();
+}
+
+/* A program's own timeouts run while the learner thinks, and a replay takes that time back. It is
+ * left out where it would be slow: it would start a killed service, or wait for a timeout. */
+static bool has_aged(void)
+{
+    const program *program = current->history.variant->program;
+    return program != NULL && idle_ms > MAX_IDLE_MS && !scenario_has(&played, MOVE_GIVE_UP) &&
+           !(program->is_service && scenario_has(&played, MOVE_KILL));
+}
+
+static void play_from(size_t first)
+{
+    for (size_t i = first; i < played.move_count && !current->run.invalid; i++)
+        moves_play(current, &played.moves[i], 0);
+}
+
+static void replay(void)
+{
+    idle_ms = 0;
+    played_in = language_current();
+    stage_reset(current, &played, NO_REQUESTS, 0);
+    play_from(0);
 }
 
 static void bring_to(const variant_row *variant, const scenario *wanted)
@@ -58,15 +100,70 @@ static void bring_to(const variant_row *variant, const scenario *wanted)
         stage_close(current);
         current = NULL;
     }
-    bool goes_on = current != NULL && continues(wanted);
-    size_t next = goes_on ? played.move_count : 0;
+    idle_ms += clock_ms() - last_move_at_ms;
+    bool is_same_game = current != NULL && continues(wanted);
+    bool goes_on = is_same_game && !has_aged();
+    size_t next = played.move_count;
+    seemed_stuck &= is_same_game;
     played = *wanted;
     if (current == NULL)
         current = play_open_stage(variant, &played);
-    if (!goes_on)
-        stage_reset(current, &played, NO_REQUESTS, 0);
-    for (; next < played.move_count; next++)
-        moves_play(current, &played.moves[next], 0);
+    if (goes_on)
+        play_from(next);
+    if (!goes_on || current->run.invalid)
+        replay();
+}
+
+/* With a balance below zero, a payment may be a DECRBY that is about to be undone. */
+static bool has_overspent(void)
+{
+    return current->history.approved > played.budget ||
+           (current->run.paid > played.budget && current->keyspace.balance >= 0);
+}
+
+/* Whether a lock has neither a lease nor a holder to release it, or nothing can move. */
+static bool seems_stuck(void)
+{
+    bool can_go_on = false;
+    for (int request = 0; request < played.requests; request++) {
+        if (!actor_is_live(&current->actors[request]) && !stage_can_expire(current, request) &&
+            keyspace_has_lock(&current->keyspace, request))
+            return true;
+        can_go_on |= stage_can_move(current, request) || stage_can_expire(current, request);
+    }
+    return !can_go_on;
+}
+
+/* A program's lease may be a time in its lock's value, which only a real, short lease ends. */
+static void confirm_stuck_in_real_time(void)
+{
+    history *seen = harness_allocate(1, sizeof *seen);
+    *seen = current->history;
+    if (!play_on_stage(current, &played) || current->history.verdict == VERDICT_STUCK) {
+        current->history = *seen;
+        current->run.invalid = false;
+    }
+    free(seen);
+}
+
+static void finish(void)
+{
+    finished = true;
+    play_to_the_end(current);
+    if (current->history.verdict == VERDICT_STUCK && current->history.variant->program != NULL &&
+        scenario_has(&played, MOVE_KILL))
+        confirm_stuck_in_real_time();
+}
+
+/* Only the end of a game tells whether it is stuck. If it is not, the learner plays on. */
+static void finish_if_stuck(void)
+{
+    finish();
+    if (current->history.verdict == VERDICT_STUCK)
+        return;
+    finished = false;
+    seemed_stuck = true;
+    replay();
 }
 
 static cJSON *describe_actor(int request)
@@ -80,6 +177,8 @@ static cJSON *describe_actor(int request)
     cJSON_AddBoolToObject(object, "can_step", live && !actor->waits_in_server);
     cJSON_AddBoolToObject(object, "can_expire", stage_can_expire(current, request));
     cJSON_AddBoolToObject(object, "can_kill", live);
+    cJSON_AddBoolToObject(object, "can_give_up",
+                          actor->state == ACTOR_BLOCKED && !actor->waits_in_server);
     if (!live) {
         cJSON_AddNullToObject(object, "next");
         return object;
@@ -104,28 +203,31 @@ static cJSON *describe_stage(void)
     return document;
 }
 
-static bool anyone_is_live(void)
+/* Something happened that no move asked for, so a verdict would mean nothing. */
+static cJSON *describe_invalid_run(void)
 {
-    for (int request = 0; request < played.requests; request++) {
-        if (actor_is_live(&current->actors[request]))
-            return true;
-    }
-    return false;
+    cJSON *document = cJSON_CreateObject();
+    cJSON_AddStringToObject(document, "failure", MESSAGE("break_run_invalid"));
+    return document;
 }
 
-cJSON *api_stage(const catalog *catalog, const cJSON *request, char *error)
+cJSON *api_play_stage(const catalog *catalog, const cJSON *request, char *error)
 {
     const variant_row *variant =
-        api_runnable_variant(catalog, json_text(request, "variant"), error);
+        api_playable_variant(catalog, json_text(request, "variant"), error);
     scenario wanted;
-    if (variant == NULL || !read_scenario(request, &wanted, error))
+    if (variant == NULL || !read_scenario(variant, request, &wanted, error))
         return NULL;
     pthread_mutex_lock(&mutex);
     bring_to(variant, &wanted);
-    finished = cJSON_IsTrue(cJSON_GetObjectItem(request, "finish")) || !anyone_is_live();
-    if (finished)
-        play_to_the_end(current);
-    cJSON *document = describe_stage();
+    finished = false;
+    if (cJSON_IsTrue(cJSON_GetObjectItem(request, "finish")) || has_overspent() ||
+        stage_live_requests(current) == NO_REQUESTS)
+        finish();
+    else if (!seemed_stuck && seems_stuck())
+        finish_if_stuck();
+    cJSON *document = current->run.invalid ? describe_invalid_run() : describe_stage();
+    last_move_at_ms = clock_ms();
     pthread_mutex_unlock(&mutex);
     return document;
 }

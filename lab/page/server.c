@@ -14,14 +14,25 @@
 
 enum { MAX_BODY_BYTES = 16 * 1024, MAX_CONNECTIONS = 32, IDLE_SECONDS = 120 };
 
-static const struct {
+typedef struct {
     const char *method, *path;
     api_call *call;
-} CALLS[] = {
+} route;
+
+static const route PAGE_ROUTES[] = {
     {"GET", "/api/catalog", api_catalog},   {"GET", "/api/load", api_load},
     {"POST", "/api/load", api_start_load},  {"POST", "/api/stage", api_stage},
-    {"POST", "/api/search", api_search},    {"POST", "/api/cell", api_cell},
-    {"POST", "/api/stop", api_stop_search},
+    {"POST", "/api/search", api_search},    {"GET", "/api/search", api_search_progress},
+    {"POST", "/api/stop", api_stop_search}, {"POST", "/api/cell", api_cell},
+    {"POST", "/api/restart", api_restart},  {0},
+};
+
+static const route WORKER_ROUTES[] = {
+    {"POST", "/worker/stage", api_play_stage},
+    {"POST", "/worker/search", api_run_search},
+    {"GET", "/worker/search", api_count_schedules},
+    {"POST", "/worker/cell", api_play_cell},
+    {0},
 };
 
 static const struct {
@@ -33,7 +44,7 @@ static const struct {
     {".svg", "image/svg+xml"},
 };
 
-static const catalog *variants;
+static const route *routes;
 static const char *access_token;
 
 /* One request, while it is being received and answered. */
@@ -84,6 +95,11 @@ static const char *header(const exchange *exchange, const char *name)
     return value != NULL ? value : "";
 }
 
+static const char *argument(const exchange *exchange, const char *name)
+{
+    return MHD_lookup_connection_value(exchange->connection, MHD_GET_ARGUMENT_KIND, name);
+}
+
 /* Refuses other sites. If no token guards the page, the Host must also be a loopback name. */
 static bool is_own_origin(const exchange *exchange)
 {
@@ -97,13 +113,13 @@ static enum MHD_Result call_api(const exchange *exchange, api_call *call)
 {
     if (*access_token != '\0' &&
         http_access_check_bearer(header(exchange, "Authorization"), access_token) != BEARER_VALID)
-        return refuse(exchange, MHD_HTTP_UNAUTHORIZED,
-                      "open the address that overspend ui printed, with its ?token=");
+        return refuse(exchange, MHD_HTTP_UNAUTHORIZED, MESSAGE("break_needs_token"));
     if (exchange->length > MAX_BODY_BYTES)
-        return refuse(exchange, MHD_HTTP_CONTENT_TOO_LARGE, "the request is too large");
+        return refuse(exchange, MHD_HTTP_CONTENT_TOO_LARGE, MESSAGE("break_too_large"));
     char error[MESSAGE_SIZE];
     cJSON *request = cJSON_Parse(exchange->body);
-    cJSON *reply = call(variants, request, error);
+    const catalog *catalog = api_catalog_of(argument(exchange, "store"), error);
+    cJSON *reply = catalog != NULL ? call(catalog, request, error) : NULL;
     cJSON_Delete(request);
     return reply != NULL ? answer_json(exchange, MHD_HTTP_OK, reply)
                          : refuse(exchange, MHD_HTTP_BAD_REQUEST, error);
@@ -111,23 +127,22 @@ static enum MHD_Result call_api(const exchange *exchange, api_call *call)
 
 static enum MHD_Result dispatch(const exchange *exchange, const char *method, const char *path)
 {
-    language_set_for_thread(
-        MHD_lookup_connection_value(exchange->connection, MHD_GET_ARGUMENT_KIND, "lang"));
+    language_set_for_thread(argument(exchange, "lang"));
     if (!is_own_origin(exchange))
-        return refuse(exchange, MHD_HTTP_FORBIDDEN, "this page is closed to other origins");
-    if (strcmp(path, "/messages") ==
-        0) /* Without the token, so the page can say that it lacks one. */
+        return refuse(exchange, MHD_HTTP_FORBIDDEN, MESSAGE("break_other_origin"));
+    /* Without the token, so the page can say that it lacks one. */
+    if (strcmp(path, "/messages") == 0)
         return answer_json(exchange, MHD_HTTP_OK, messages_to_json());
-    for (size_t i = 0; i < COUNT(CALLS); i++) {
-        if (strcmp(method, CALLS[i].method) == 0 && strcmp(path, CALLS[i].path) == 0)
-            return call_api(exchange, CALLS[i].call);
+    for (const route *each = routes; each->path != NULL; each++) {
+        if (strcmp(method, each->method) == 0 && strcmp(path, each->path) == 0)
+            return call_api(exchange, each->call);
     }
     const char *name = *path == '/' && path[1] != '\0' ? path + 1 : "index.html";
     for (size_t i = 0; i < COUNT(TYPES) && embedded_web_file(name) != NULL; i++) {
         if (strcmp(strrchr(name, '.'), TYPES[i].ending) == 0)
             return answer_with(exchange, MHD_HTTP_OK, TYPES[i].type, embedded_web_file(name));
     }
-    return refuse(exchange, MHD_HTTP_NOT_FOUND, "no such page");
+    return refuse(exchange, MHD_HTTP_NOT_FOUND, MESSAGE("break_no_such_page"));
 }
 
 /* Called once for the headers, once for each piece of the body, and once at its end. */
@@ -158,9 +173,9 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
     free(*state);
 }
 
-int page_server_start(const catalog *catalog, const net_address *address, const char *token)
+int page_server_start(const net_address *address, const char *token, bool is_worker)
 {
-    variants = catalog;
+    routes = is_worker ? WORKER_ROUTES : PAGE_ROUTES;
     access_token = token;
     net_address bound = *address;
     char error[MESSAGE_SIZE];

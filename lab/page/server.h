@@ -2,7 +2,9 @@
 #pragma once
 
 #include "common/address.h"
-#include "lab/client/catalog.h"
 
-/* Serves until the program ends, and returns the port. `token` is "" on loopback. */
-int page_server_start(const catalog *catalog, const net_address *address, const char *token);
+#include <stdbool.h>
+
+/* Serves until the program ends, and returns the port. `token` is "" on loopback. Call
+ * api_open first. A worker serves only the calls that the page's server hands to it. */
+int page_server_start(const net_address *address, const char *token, bool is_worker);

@@ -1,28 +1,20 @@
-/* The catalog, with each variant's real source. */
+/* The catalog, with the real source of each variant and of the user's program. */
+#include "lab/files.h"
 #include "lab/page/api.h"
 #include "lab/page/embedded.h"
 #include "lab/page/report.h"
+#include "lab/programs/program.h"
 
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistr.h>
 
-const variant_row *api_variant(const catalog *catalog, const char *name, char *error)
-{
-    for (size_t i = 0; name != NULL && i < catalog->count; i++) {
-        if (strcmp(catalog->variants[i].name, name) == 0)
-            return &catalog->variants[i];
-    }
-    EXPLAIN(error, "choose a variant from the catalog");
-    return NULL;
-}
+enum { MAX_SOURCE_BYTES = 256 * 1024 };
 
-const variant_row *api_runnable_variant(const catalog *catalog, const char *name, char *error)
-{
-    const variant_row *variant = api_variant(catalog, name, error);
-    return variant != NULL &&
-                   (variant->skip_reason == NULL || FAIL(error, "%s", variant->skip_reason))
-               ? variant
-               : NULL;
-}
+/* A command may also name settings, which can hold passwords. Those are not shown. */
+static const char SOURCE_ENDINGS[] = " .py .js .mjs .cjs .ts .java .kt .scala .groovy .go .rb .php "
+                                     ".cs .rs .c .cpp .lua .pl .ex .exs .sh .bash ";
 
 /* Adds the files whose path starts with `prefix`, and whose text has `part`. */
 static void add_files(cJSON *paths, const char *prefix, const char *part)
@@ -33,28 +25,62 @@ static void add_files(cJSON *paths, const char *prefix, const char *part)
     }
 }
 
+static void add_variant_files(cJSON *paths, const variant_row *row)
+{
+    const char *folder = FORMAT("service/%s/", row->store->name);
+    add_files(paths, "lock/kinds/", FORMAT(".name = \"%s\"", row->lock));
+    if (row->batched) {
+        add_files(paths, FORMAT("%sdebit_batch.c", folder), "");
+        cJSON_AddItemToArray(paths, cJSON_CreateString("service/batch.c"));
+        add_files(paths, FORMAT("%sdebit_batch_lock.c", folder), "");
+    } else {
+        add_files(paths, folder, FORMAT("{&debit_%s,", row->debit));
+        cJSON_AddItemToArray(paths, cJSON_CreateString("service/reimburse.c"));
+    }
+}
+
+static bool is_source_file(const char *word)
+{
+    const char *ending = strrchr(word, '.');
+    struct stat status;
+    return ending != NULL && strstr(SOURCE_ENDINGS, FORMAT(" %s ", ending)) != NULL &&
+           stat(word, &status) == 0 && S_ISREG(status.st_mode) && status.st_size < MAX_SOURCE_BYTES;
+}
+
+/* Only files that the command line names. They are read each time, since the user edits them. */
+static void add_program_files(cJSON *paths, cJSON *sources, const program *program)
+{
+    char *text = harness_allocate(MAX_SOURCE_BYTES, 1);
+    for (string_list word = program->command; *word != NULL; word++) {
+        if (!is_source_file(*word) || cJSON_GetObjectItemCaseSensitive(sources, *word) != NULL)
+            continue;
+        files_read_tail(*word, text, MAX_SOURCE_BYTES);
+        if (*text == '\0' || u8_check((const uint8_t *)text, strlen(text)) != NULL)
+            continue;
+        cJSON_AddItemToArray(paths, cJSON_CreateString(*word));
+        cJSON_AddStringToObject(sources, *word, text);
+    }
+    free(text);
+}
+
 cJSON *api_catalog(const catalog *catalog, const cJSON *request, char *error)
 {
     (void)request, (void)error;
     cJSON *document = report_describe_catalog(catalog);
+    api_add_stores(document);
+    cJSON *sources = cJSON_AddObjectToObject(document, "sources");
+    for (const embedded_file *each = SOURCE_FILES; each->path != NULL; each++)
+        cJSON_AddStringToObject(sources, each->path, each->text);
     const variant_row *row = catalog->variants;
     cJSON *variant;
     cJSON_ArrayForEach (variant, cJSON_GetObjectItem(document, "variants")) {
         cJSON *paths = cJSON_AddArrayToObject(variant, "sources");
-        const char *folder = FORMAT("service/%s/", row->store->name);
-        add_files(paths, "lock/kinds/", FORMAT(".name = \"%s\"", row->lock));
-        if (row->batched) {
-            add_files(paths, FORMAT("%sdebit_batch.c", folder), "");
-            cJSON_AddItemToArray(paths, cJSON_CreateString("service/batch.c"));
-            add_files(paths, FORMAT("%sdebit_batch_lock.c", folder), "");
-        } else {
-            add_files(paths, folder, FORMAT("{&debit_%s,", row->debit));
-            cJSON_AddItemToArray(paths, cJSON_CreateString("service/reimburse.c"));
-        }
+        cJSON_AddBoolToObject(variant, "is_program", row->program != NULL);
+        if (row->program != NULL)
+            add_program_files(paths, sources, row->program);
+        else
+            add_variant_files(paths, row);
         row++;
     }
-    cJSON *sources = cJSON_AddObjectToObject(document, "sources");
-    for (const embedded_file *each = SOURCE_FILES; each->path != NULL; each++)
-        cJSON_AddStringToObject(sources, each->path, each->text);
     return document;
 }

@@ -246,6 +246,7 @@ void harness_open(int stop_status)
     sigaddset(&stop_signals, SIGINT);
     sigaddset(&stop_signals, SIGTERM);
     sigaddset(&stop_signals, SIGHUP);
+    sigaddset(&stop_signals, SIGQUIT);
     pthread_sigmask(SIG_BLOCK, &stop_signals, NULL);
     harness_start_thread(await_stop_signal, NULL);
     harness_start_thread(run_launcher, NULL);

@@ -243,9 +243,7 @@ static bool backtrack(walk *walk)
 
 static bool may_go_on(search *search)
 {
-    if (search->cancelled != NULL && *search->cancelled)
-        search->ending = SEARCH_CANCELLED;
-    else if (search->schedules >= search->max_schedules)
+    if (search->schedules >= search->max_schedules)
         search->ending = SEARCH_HIT_SCHEDULE_LIMIT;
     else if (search->max_seconds > 0 && clock_ms() - search->began_ms > search->max_seconds * 1000)
         search->ending = SEARCH_HIT_TIME_LIMIT;
@@ -278,6 +276,8 @@ static void walk_all_schedules(walk *walk)
             search->ending = SEARCH_DIVERGED;
         walk->depth = depth;
         search->schedules++;
+        if (search->played != NULL)
+            ++*search->played;
         show_progress(search);
     } while (backtrack(walk));
 }

@@ -22,7 +22,7 @@ typedef struct {
     bool tries_every_order; /* Also those that cannot differ. */
     bool prefers_a_fault;   /* A failure that needs the fault beats any that does not. */
     int64_t max_schedules, max_seconds; /* 0 seconds means no limit. */
-    const atomic_bool *cancelled;       /* May be NULL. */
+    _Atomic int64_t *played;            /* Counts schedules for another thread. May be NULL. */
     const char *progress_label;         /* NULL for no progress line. */
 
     int64_t schedules, began_ms, progress_at_ms;
