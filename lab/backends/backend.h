@@ -22,20 +22,25 @@ typedef struct {
     void (*expire)(void *connection, const char *name);
 } lock_inspector;
 
-typedef struct {
+typedef struct lab_backend {
     const char *name; /* As GET /variants gives it in `servers`. */
     const char *flag; /* The node's flag that takes the servers' URLs, joined by commas. */
     int server_count;
-    bool uses_database;     /* Its locks are in the experiment's database. */
-    bool has_server_faults; /* A scenario may use the moves `down` and `restart`. */
+    bool uses_database; /* Its locks are in the experiment's database. */
+    /* What a scenario with the moves `down` and `restart` runs on. NULL if there is no such thing.
+     */
+    const struct lab_backend *for_server_faults;
+    bool needs_a_majority; /* With fewer servers, not even the lab can read the locks. */
 
     const char *setup_sql; /* Optional. It is run once in that database. */
 
     /* Optional. Says what to install, or returns NULL if this machine can run the back end. */
     const char *(*check_installed)(void);
-    /* Each is called once for each server. `start_server` returns when the server is ready. */
-    void (*start_server)(process *server);
-    void (*stop_server)(process *server);
+    /* Returns when all of them are ready. */
+    void (*start_servers)(process *servers);
+    /* Kills servers[index], and starts it again unless it `stays_down`. Returns when the others can
+     * be used, with the timeline's words for what happened in `text`. */
+    void (*fail_server)(process *servers, int index, bool stays_down, char text[MESSAGE_SIZE]);
     /* NULL if the servers are Redis, whose keys the lab can read already. */
     const lock_inspector *inspector;
 } lab_backend;

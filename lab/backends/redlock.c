@@ -1,16 +1,28 @@
-/* Redlock's back end: three independent Redis servers. */
+/* Redlock's back end: three independent Redis servers, which keep nothing on disk. */
 #include "lab/backends/backend.h"
+#include "lab/messages/message.h"
 
-static void start_server(process *server)
+enum { SERVER_COUNT = 3 };
+
+static void start_servers(process *servers)
 {
-    process_start_redis(server, ARGV(NULL));
+    for (int i = 0; i < SERVER_COUNT; i++)
+        process_start_redis(&servers[i], ARGV(NULL));
+}
+
+static void fail_server(process *servers, int index, bool stays_down, char text[MESSAGE_SIZE])
+{
+    (stays_down ? process_kill : process_restart)(&servers[index]);
+    text_copy(text, MESSAGE_SIZE,
+              MESSAGE(stays_down ? "redlock_server_down" : "redlock_server_restarts", "server",
+                      DECIMAL(index + 1)));
 }
 
 const lab_backend LAB_BACKEND_REDLOCK = {
     .name = "redlock",
     .flag = "--redlock",
-    .server_count = 3,
-    .has_server_faults = true,
-    .start_server = start_server,
-    .stop_server = process_close,
+    .server_count = SERVER_COUNT,
+    .for_server_faults = &LAB_BACKEND_REDLOCK,
+    .start_servers = start_servers,
+    .fail_server = fail_server,
 };

@@ -10,8 +10,8 @@ void servers_open(servers *servers, const lab_backend *backend, const lab_store 
     if (backend->setup_sql != NULL && !database_run(servers->database, backend->setup_sql, error))
         harness_fail("%s", error);
     process_start_redis(&servers->redis, ARGV(NULL));
-    for (int i = 0; i < backend->server_count; i++)
-        backend->start_server(&servers->lock_servers[i]);
+    if (backend->server_count > 0)
+        backend->start_servers(servers->lock_servers);
 }
 
 void servers_close(servers *servers)
@@ -20,7 +20,7 @@ void servers_close(servers *servers)
     replication_close(&servers->replication);
     process_close(&servers->redis);
     for (int i = 0; i < servers->backend->server_count; i++)
-        servers->backend->stop_server(&servers->lock_servers[i]);
+        process_close(&servers->lock_servers[i]);
 }
 
 const process *servers_master(const servers *servers)

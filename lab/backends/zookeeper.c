@@ -1,7 +1,10 @@
-/* ZooKeeper's back end: one server, in which every ephemeral node counts as a lock. */
+/* ZooKeeper's back end: every ephemeral node counts as a lock. One server starts sooner than
+ * three, so only a scenario that stops a server gets an ensemble. */
 #include "lab/backends/backend.h"
+#include "lab/backends/ensemble_server.h"
 #include "lab/backends/znodes.h"
 #include "lab/backends/zookeeper_server.h"
+#include "lab/messages/message.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,7 +18,9 @@ static const char *check_installed(void)
 
 static void *open_connection(const process *servers)
 {
-    return znodes_open(&servers[0]);
+    while (servers->pid == 0)
+        servers++;
+    return znodes_open(servers);
 }
 
 static void close_connection(void *connection)
@@ -45,12 +50,47 @@ static const lock_inspector INSPECTOR = {
     .expire = expire_lock,
 };
 
+/* A server may be a little behind the others. It answers a write only once it has caught up. */
+static size_t catch_up_and_list_locks(void *connection, lock_name *names, size_t capacity)
+{
+    znodes_delete(connection, "/no-such-node");
+    return list_locks(connection, names, capacity);
+}
+
+static const lock_inspector ENSEMBLE_INSPECTOR = {
+    .open = open_connection,
+    .close = close_connection,
+    .list = catch_up_and_list_locks,
+    .expire = expire_lock,
+};
+
+static void fail_server(process *servers, int index, bool stays_down, char text[MESSAGE_SIZE])
+{
+    bool was_leader = zookeeper_is_in_mode(&servers[index], "leader");
+    (stays_down ? process_kill : process_restart)(&servers[index]);
+    zookeeper_ensemble_await_leader(servers);
+    const char *down = was_leader ? "zookeeper_leader_down" : "zookeeper_server_down";
+    text_copy(
+        text, MESSAGE_SIZE,
+        MESSAGE(stays_down ? down : "zookeeper_server_restarts", "server", DECIMAL(index + 1)));
+}
+
+static const lab_backend ENSEMBLE = {
+    .name = "zookeeper",
+    .flag = "--zookeeper",
+    .server_count = ENSEMBLE_SIZE,
+    .needs_a_majority = true,
+    .start_servers = zookeeper_ensemble_start,
+    .fail_server = fail_server,
+    .inspector = &ENSEMBLE_INSPECTOR,
+};
+
 const lab_backend LAB_BACKEND_ZOOKEEPER = {
     .name = "zookeeper",
     .flag = "--zookeeper",
     .server_count = 1,
     .check_installed = check_installed,
-    .start_server = zookeeper_server_start,
-    .stop_server = process_close,
+    .for_server_faults = &ENSEMBLE,
+    .start_servers = zookeeper_server_start,
     .inspector = &INSPECTOR,
 };

@@ -192,6 +192,10 @@ void process_close(process *process)
     process_kill(process);
     if (process->reservation > 0)
         close(process->reservation);
+    for (size_t i = 0; i < COUNT(process->peer_reservations); i++) {
+        if (process->peer_reservations[i] > 0)
+            close(process->peer_reservations[i]);
+    }
     process_clear_arguments(process);
     memset(process, 0, sizeof *process);
 }

@@ -12,8 +12,9 @@ typedef struct {
     char url[PROCESS_URL_SIZE];
     char folder[PATH_MAX]; /* Its data, and its output in `log`. */
     int reservation;
-    bool is_unprivileged; /* Its folder is its `own_folder`: see spawn_options. */
-    bool quits_by_itself; /* As in spawn_options. */
+    int peer_reservations[2]; /* Optional: further ports, on which its peers reach it. */
+    bool is_unprivileged;     /* Its folder is its `own_folder`: see spawn_options. */
+    bool quits_by_itself;     /* As in spawn_options. */
     const char *ready_line;
     char *command[PROCESS_MAX_ARGUMENTS];
 } process;

@@ -29,8 +29,8 @@ static const struct {
     [MOVE_KILL] = {"kill", "kill A"},
     [MOVE_CUT] = {"cut", "cut"},
     [MOVE_FAILOVER] = {"failover", "failover"},
-    [MOVE_DOWN] = {"down", "down 3, for one of Redlock's three servers"},
-    [MOVE_RESTART] = {"restart", "restart 2, for one of Redlock's three servers"},
+    [MOVE_DOWN] = {"down", "down 3, for one of the lock's three servers"},
+    [MOVE_RESTART] = {"restart", "restart 2, for one of the lock's three servers"},
 };
 static const char *const STOPS[] = {"end", "read", "write", "commit", "release", "last-release"};
 
@@ -58,6 +58,27 @@ bool scenario_stops_at(const scenario *scenario, stop stop)
             return true;
     }
     return false;
+}
+
+bool scenario_stops_a_lock_server(const scenario *scenario)
+{
+    return scenario_has(scenario, MOVE_DOWN) || scenario_has(scenario, MOVE_RESTART);
+}
+
+int scenario_most_servers_down(const scenario *scenario)
+{
+    unsigned down = 0;
+    int most = 0;
+    for (const move *each = scenario->moves; each < scenario->moves + scenario->move_count;
+         each++) {
+        if (each->verb == MOVE_DOWN)
+            down |= 1U << each->server;
+        else if (each->verb == MOVE_RESTART)
+            down &= ~(1U << each->server);
+        if (__builtin_popcount(down) > most)
+            most = __builtin_popcount(down);
+    }
+    return most;
 }
 
 bool scenario_needs_a_replica(const scenario *scenario)

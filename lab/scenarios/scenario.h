@@ -41,7 +41,7 @@ typedef struct move {
     int other;      /* MOVE_ALTERNATE */
     stop stop;      /* MOVE_RUN */
     int64_t leases; /* MOVE_OUTLAST */
-    int64_t server; /* MOVE_DOWN, MOVE_RESTART: one of Redlock's, from 1. */
+    int64_t server; /* MOVE_DOWN, MOVE_RESTART: one of the lock's, from 1. */
 } move;
 
 typedef struct scenario {
@@ -68,6 +68,9 @@ void scenario_save(const scenario *scenario, const char *path);
 bool scenario_has(const scenario *scenario, verb verb);
 bool scenario_stops_at(const scenario *scenario, stop stop);
 bool scenario_needs_a_replica(const scenario *scenario);
+bool scenario_stops_a_lock_server(const scenario *scenario);
+/* The most of the lock's servers that `down` keeps down at one time. */
+int scenario_most_servers_down(const scenario *scenario);
 /* The request whose claim this one makes: its own, unless it is a retry. */
 int scenario_claimant(const scenario *scenario, int request);
 

@@ -46,6 +46,14 @@ void keyspace_follow_master(keyspace *keyspace)
     keyspace->redis[IN_MASTER] = ask_connect(servers_master(keyspace->servers));
 }
 
+void keyspace_reconnect_inspector(keyspace *keyspace)
+{
+    if (keyspace->inspector == NULL)
+        return;
+    keyspace->inspector->close(keyspace->inspector_connection);
+    keyspace->inspector_connection = keyspace->inspector->open(keyspace->servers->lock_servers);
+}
+
 static redis_result ask(keyspace *keyspace, int server, const redis_call *call)
 {
     operation op = {0};

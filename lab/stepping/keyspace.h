@@ -51,6 +51,8 @@ typedef enum {
 void keyspace_open(keyspace *keyspace, const servers *servers);
 void keyspace_close(keyspace *keyspace);
 void keyspace_follow_master(keyspace *keyspace);
+/* Call after one of the back end's servers has stopped. */
+void keyspace_reconnect_inspector(keyspace *keyspace);
 void keyspace_empty(keyspace *keyspace);
 
 /* Reads the servers again, and reports what happened to each request's lock. New keys belong to

@@ -212,11 +212,11 @@ static void play_server_fault(stage *stage, const move *move)
         keyspace_follow_master(&stage->keyspace);
         record_outage(stage, MOVE_FAILOVER, "master killed; Sentinel promotes the replica");
     } else {
-        bool stays_down = move->verb == MOVE_DOWN;
-        (stays_down ? process_kill : process_restart)(&servers->lock_servers[move->server - 1]);
-        record_outage(stage, move->verb,
-                      FORMAT("Redlock's server %s %s", DECIMAL(move->server),
-                             stays_down ? "is down" : "restarts empty"));
+        char text[MESSAGE_SIZE];
+        servers->backend->fail_server(servers->lock_servers, (int)move->server - 1,
+                                      move->verb == MOVE_DOWN, text);
+        keyspace_reconnect_inspector(&stage->keyspace);
+        record_outage(stage, move->verb, text);
     }
 }
 

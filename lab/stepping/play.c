@@ -109,15 +109,26 @@ static bool suits_the_store(const variant_row *variant, const scenario *scenario
                 variant->store->title);
 }
 
+static bool suits_the_lock_servers(const variant_row *variant, const scenario *scenario, char *why)
+{
+    if (!scenario_stops_a_lock_server(scenario))
+        return true;
+    const lab_backend *backend = variant->backend->for_server_faults;
+    if (backend == NULL)
+        return FAIL(
+            why, "%s",
+            MESSAGE("skip_no_lock_servers", "scenario", scenario->name, "variant", variant->name));
+    return !backend->needs_a_majority ||
+           scenario_most_servers_down(scenario) <= backend->server_count / 2 ||
+           FAIL(why, "%s",
+                MESSAGE("skip_no_majority", "scenario", scenario->name, "variant", variant->name));
+}
+
 static bool can_play(const variant_row *variant, const scenario *scenario, char *why)
 {
     if (variant->skip_reason != NULL)
         return FAIL(why, "%s.", variant->skip_reason);
-    if ((scenario_has(scenario, MOVE_DOWN) || scenario_has(scenario, MOVE_RESTART)) &&
-        !variant->backend->has_server_faults)
-        return FAIL(why, "%s stops or restarts Redlock's servers, and %s has none.", scenario->name,
-                    variant->name);
-    if (!suits_the_store(variant, scenario, why))
+    if (!suits_the_lock_servers(variant, scenario, why) || !suits_the_store(variant, scenario, why))
         return false;
     if (variant->program != NULL)
         return program_can_play(variant->program, scenario, why);

@@ -10,7 +10,10 @@ stage *stage_open(const stage_driver *driver, const variant_row *variant, const 
     stage->history.scenario = scenario;
     for (int request = 0; request < MAX_REQUESTS; request++)
         stage->actors[request].state = ACTOR_GONE;
-    servers_open(&stage->servers, variant->backend, variant->store);
+    const lab_backend *backend = variant->backend;
+    servers_open(&stage->servers,
+                 scenario_stops_a_lock_server(scenario) ? backend->for_server_faults : backend,
+                 variant->store);
     if (scenario_needs_a_replica(scenario))
         replication_open(&stage->servers.replication, &stage->servers.redis);
     keyspace_open(&stage->keyspace, &stage->servers);

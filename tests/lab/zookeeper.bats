@@ -14,3 +14,14 @@ load lab
     lab_succeeds explore --variant zookeeper --json
     json_is '[.verdict, .timeline.verdict]' '["overspent","overspent"]'
 }
+
+@test "an ensemble remembers its lock through the restarts that break Redlock" {
+    needs_zookeeper
+    lab_succeeds scenario redlock-restart --variant zookeeper --json
+    json_is '[.verdict, .paid, .findings]' '["held",100,[]]'
+    json_is '[.events[] | select(.kind == "answer").text]' '["approved","insufficient"]'
+    printf '%s\n' 'down 1' 'down 2' 'run A' >"$SCRATCH/mine.txt"
+    lab_succeeds scenario "$SCRATCH/mine.txt" --variant zookeeper --json
+    json_is .verdict skipped
+    contains "$BODY" 'stops most of the servers'
+}

@@ -1,38 +1,20 @@
 /* Two nodes under load on a ZooKeeper of three servers, and then an audit. */
+#include "lab/backends/ensemble_server.h"
 #include "tests/chaos/audit.h"
 #include "tests/lock/zookeeper/support.h"
 
-#include <netinet/in.h>
 #include <stdio.h>
-#include <unistd.h>
 
-enum { SERVER_COUNT = 3, PORTS_BETWEEN_SERVERS = 2, ENOUGH_PAYMENTS = 100 };
+enum { ENOUGH_PAYMENTS = 100 };
 
-static process redis, servers[SERVER_COUNT], nodes[2];
-static int reservations[SERVER_COUNT][PORTS_BETWEEN_SERVERS];
+static process redis, servers[ENSEMBLE_SIZE], nodes[2];
 static const char *const NODE_URLS[] = {nodes[0].url, nodes[1].url, NULL};
 static clients *load_clients;
 
-static bool is_in_mode(const process *server, const char *mode)
-{
-    struct sockaddr_in address = {.sin_family = AF_INET,
-                                  .sin_port = htons(server->port),
-                                  .sin_addr = {htonl(INADDR_LOOPBACK)}};
-    char status[1024] = "";
-    int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (fd < 0)
-        harness_fail("out of sockets");
-    if (connect(fd, (struct sockaddr *)&address, sizeof address) == 0 &&
-        send(fd, "srvr", 4, MSG_NOSIGNAL) > 0)
-        recv(fd, status, sizeof status - 1, MSG_WAITALL);
-    close(fd);
-    return strstr(status, FORMAT("Mode: %s", mode)) != NULL;
-}
-
 static process *find_leader(void)
 {
-    for (process *each = servers; each < servers + SERVER_COUNT; each++) {
-        if (is_in_mode(each, "leader"))
+    for (process *each = servers; each < servers + ENSEMBLE_SIZE; each++) {
+        if (zookeeper_is_in_mode(each, "leader"))
             return each;
     }
     return NULL;
@@ -74,7 +56,7 @@ static void claims_go_on_when_the_leader_dies(void **state)
         assert_eventually(find_leader() != NULL);
         clients_await_progress(load_clients);
         process_restart(leader);
-        assert_eventually(is_in_mode(leader, "follower"));
+        assert_eventually(zookeeper_is_in_mode(leader, "follower"));
         clients_await_progress(load_clients);
     }
     assert_books_are_right();
@@ -98,23 +80,16 @@ static int start_servers(void **state)
 {
     (void)state;
     open_test_harness();
-    char settings[512] = "initLimit=100\nsyncLimit=50\n",
-         hosts[SERVER_COUNT * PROCESS_URL_SIZE] = "";
-    for (int i = 0; i < SERVER_COUNT; i++)
-        text_append(settings, sizeof settings, "server.%d=127.0.0.1:%d:%d\n", i + 1,
-                    process_reserve_port(&reservations[i][0]),
-                    process_reserve_port(&reservations[i][1]));
-    for (int i = 0; i < SERVER_COUNT; i++) {
-        zookeeper_server_start_peer(&servers[i], i + 1, settings);
+    zookeeper_ensemble_start(servers);
+    char hosts[ENSEMBLE_SIZE * PROCESS_URL_SIZE] = "";
+    for (int i = 0; i < ENSEMBLE_SIZE; i++)
         text_append(hosts, sizeof hosts, "%s%s", i > 0 ? "," : "", servers[i].url);
-    }
     process_start_redis(&redis, ARGV(NULL));
     /* The session outlasts every wait here, so a node that was left behind would stop the claims.
      */
     for (process *each = nodes; each < nodes + COUNT(nodes); each++)
         process_start_node(each, redis.url,
                            ARGV("--zookeeper", hosts, "--lease-ms", "120000", "--log", "off"));
-    assert_eventually(find_leader() != NULL);
     return 0;
 }
 
@@ -123,11 +98,8 @@ static int stop_servers(void **state)
     (void)state;
     for (process *each = nodes; each < nodes + COUNT(nodes); each++)
         process_close(each);
-    for (int i = 0; i < SERVER_COUNT; i++) {
+    for (int i = 0; i < ENSEMBLE_SIZE; i++)
         process_close(&servers[i]);
-        close(reservations[i][0]);
-        close(reservations[i][1]);
-    }
     process_close(&redis);
     return 0;
 }
