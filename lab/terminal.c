@@ -1,6 +1,8 @@
 #include "lab/terminal.h"
 
+#include "lab/messages/message.h"
 #include "lab/processes/harness.h"
+#include "lab/wrap.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -53,18 +55,27 @@ void terminal_paragraph(colour colour, const char *format, ...)
 {
     char text[TEXT_SIZE];
     FORMAT_INTO(text, format);
-    char *line = text;
-    char *last_space = NULL;
-    for (char *at = text; *at != '\0'; at++) {
-        if (*at == ' ')
-            last_space = at;
-        if (at - line >= TERMINAL_WIDTH - 1 && last_space > line) {
-            *last_space = '\n';
-            line = last_space + 1;
-        }
+    char lines[2 * TEXT_SIZE] = "";
+    for (const char *rest = text; *rest != '\0';) {
+        int bytes = wrap_words(rest, TERMINAL_WIDTH - 1);
+        text_append(lines, sizeof lines, "%s%.*s", rest > text ? "\n" : "", bytes, rest);
+        rest += bytes + strspn(rest + bytes, " \n");
     }
-    terminal_print(colour, 0, "%s", text);
+    terminal_print(colour, 0, "%s", lines);
     putchar('\n');
+}
+
+void terminal_labelled(colour colour, const char *label, const char *text)
+{
+    terminal_print(colour, 0, "%s", label);
+    printf("%s%s\n", MESSAGE("separator_label"), text);
+}
+
+const char *terminal_pad(char padded[MESSAGE_SIZE], const char *text, int width, bool on_the_left)
+{
+    int spaces = width > terminal_columns(text) ? width - terminal_columns(text) : 0;
+    EXPLAIN(padded, "%*s%s%*s", on_the_left ? spaces : 0, "", text, on_the_left ? 0 : spaces, "");
+    return padded;
 }
 
 /* JSON must be UTF-8, and a file's name need not be. u8_mbtouc reads bad bytes as U+FFFD. */
@@ -92,8 +103,9 @@ void terminal_json(cJSON *document)
 
 void terminal_progress(const char *format, ...)
 {
-    char text[TERMINAL_WIDTH];
+    char text[TEXT_SIZE];
     FORMAT_INTO(text, format);
+    text[wrap_characters(text, TERMINAL_WIDTH - 1)] = '\0';
     fprintf(stderr, can_move_cursor(STDERR_FILENO) ? "\r\033[K%s" : "%s\n", text);
 }
 

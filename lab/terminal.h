@@ -22,6 +22,8 @@ __attribute__((format(printf, 3, 4))) void terminal_print(colour colour, int wid
 /* Breaks the lines between words. */
 __attribute__((format(printf, 2, 3))) void terminal_paragraph(colour colour, const char *format,
                                                               ...);
+/* A line such as "HELD: 100 approved", with only the label in colour. */
+void terminal_labelled(colour colour, const char *label, const char *text);
 /* Prints the document on one line, and frees it. */
 void terminal_json(cJSON *document);
 
@@ -30,6 +32,12 @@ __attribute__((format(printf, 1, 2))) void terminal_progress(const char *format,
 void terminal_end_progress(void);
 
 int terminal_columns(const char *text);
+
+/* The text in a cell of `width` columns, until the end of the enclosing block. printf would count
+ * bytes, and a Chinese character has three bytes and two columns. */
+#define ALIGN_LEFT(text, width) terminal_pad((char[MESSAGE_SIZE]){0}, text, width, false)
+#define ALIGN_RIGHT(text, width) terminal_pad((char[MESSAGE_SIZE]){0}, text, width, true)
+const char *terminal_pad(char padded[MESSAGE_SIZE], const char *text, int width, bool on_the_left);
 
 /* An amount written like 5,000, as text that lives until the end of the enclosing block. */
 #define MONEY(amount) terminal_format_money((char[2 *DECIMAL_SIZE]){0}, amount)

@@ -4,6 +4,7 @@
  * To add a back end, define a lab_backend in a file of its own, and list it in backend.c. */
 #pragma once
 
+#include "lab/messages/message.h"
 #include "lab/processes/process.h"
 
 enum { BACKEND_MAX_SERVERS = 3, LOCK_NAME_SIZE = 160 };
@@ -39,8 +40,8 @@ typedef struct lab_backend {
     /* Returns when all of them are ready. */
     void (*start_servers)(process *servers);
     /* Kills servers[index], and starts it again unless it `stays_down`. Returns when the others can
-     * be used, with the timeline's words for what happened in `text`. */
-    void (*fail_server)(process *servers, int index, bool stays_down, char text[MESSAGE_SIZE]);
+     * be used, with the timeline's words for what happened. */
+    sentence (*fail_server)(process *servers, int index, bool stays_down);
     /* NULL if the servers are Redis, whose keys the lab can read already. */
     const lock_inspector *inspector;
 } lab_backend;

@@ -10,12 +10,11 @@ static void start_servers(process *servers)
         process_start_redis(&servers[i], ARGV(NULL));
 }
 
-static void fail_server(process *servers, int index, bool stays_down, char text[MESSAGE_SIZE])
+static sentence fail_server(process *servers, int index, bool stays_down)
 {
     (stays_down ? process_kill : process_restart)(&servers[index]);
-    text_copy(text, MESSAGE_SIZE,
-              MESSAGE(stays_down ? "redlock_server_down" : "redlock_server_restarts", "server",
-                      DECIMAL(index + 1)));
+    return sentence_make(ARGV(stays_down ? "redlock_server_down" : "redlock_server_restarts",
+                              "server", DECIMAL(index + 1)));
 }
 
 const lab_backend LAB_BACKEND_REDLOCK = {

@@ -64,15 +64,14 @@ static const lock_inspector ENSEMBLE_INSPECTOR = {
     .expire = expire_lock,
 };
 
-static void fail_server(process *servers, int index, bool stays_down, char text[MESSAGE_SIZE])
+static sentence fail_server(process *servers, int index, bool stays_down)
 {
     bool was_leader = zookeeper_is_in_mode(&servers[index], "leader");
     (stays_down ? process_kill : process_restart)(&servers[index]);
     zookeeper_ensemble_await_leader(servers);
     const char *down = was_leader ? "zookeeper_leader_down" : "zookeeper_server_down";
-    text_copy(
-        text, MESSAGE_SIZE,
-        MESSAGE(stays_down ? down : "zookeeper_server_restarts", "server", DECIMAL(index + 1)));
+    return sentence_make(
+        ARGV(stays_down ? down : "zookeeper_server_restarts", "server", DECIMAL(index + 1)));
 }
 
 static const lab_backend ENSEMBLE = {

@@ -66,7 +66,7 @@ static void print_headings(const matrix *matrix)
 static bool share_a_skip(const history *one, const history *other)
 {
     return one->verdict == VERDICT_SKIPPED && other->verdict == VERDICT_SKIPPED &&
-           strcmp(one->why, other->why) == 0;
+           strcmp(one->why_skipped, other->why_skipped) == 0;
 }
 
 /* Each reason is given once, at its first cell, with all the variants that it applies to. */
@@ -86,7 +86,7 @@ static void print_skip(const matrix *matrix, size_t index)
     }
     if (last != NULL)
         terminal_paragraph(COLOUR_DIM, "%s %s skipped: %s", names,
-                           last == cell->variant ? "was" : "were", cell->why);
+                           last == cell->variant ? "was" : "were", cell->why_skipped);
 }
 
 static void print_table(const matrix *matrix)

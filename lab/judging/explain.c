@@ -255,5 +255,4 @@ void explain_history(history *history)
     say_findings(history);
     if (history->verdict == VERDICT_HELD)
         SAY(history, "within_budget");
-    sentences_format(&history->reasons, history->why, sizeof history->why);
 }

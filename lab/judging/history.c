@@ -19,7 +19,7 @@ void history_reset(history *history)
     history->findings = 0;
     history->wrong_at = history->cause_at = NO_EVENT;
     history->reasons.count = history->advice.count = 0;
-    history->why[0] = '\0';
+    history->why_skipped[0] = '\0';
 }
 
 history_event *history_add(history *history, event_kind kind, int request)
@@ -62,6 +62,17 @@ static int owner_of(const history *history, const char *id, int sender)
     return sender;
 }
 
+static void shorten_long_lease(char text[SHORT_TEXT_SIZE])
+{
+    const char *long_lease = JOINED(DECIMAL_SIZE, " ", DECIMAL(VARIANT_LONG_LEASE_MS));
+    char *at = strstr(text, " lock:") != NULL ? strstr(text, long_lease) : NULL;
+    if (at == NULL || isdigit((unsigned char)at[strlen(long_lease)]))
+        return;
+    const char *rest = JOINED(SHORT_TEXT_SIZE, at + strlen(long_lease));
+    *at = '\0';
+    text_append(text, SHORT_TEXT_SIZE, " " LONG_LEASE_SHOWN "%s", rest);
+}
+
 void history_shorten_command(const history *history, const char *command, int request,
                              char text[SHORT_TEXT_SIZE])
 {
@@ -94,6 +105,17 @@ void history_shorten_command(const history *history, const char *command, int re
             at += bytes;
         }
     }
+    if (history->variant->program == NULL)
+        shorten_long_lease(text);
+}
+
+/* "taken 271 id-A" also tells a waiter how long it may sleep, which a reader does not need. */
+static void shorten_refusal(const history *history, history_event *event)
+{
+    char holder[2];
+    if (history->variant->program == NULL &&
+        sscanf(event->reply, "taken %*[-0-9] id-%1[A-C]", holder) == 1)
+        event->said = sentence_make(ARGV("event_taken_by", "other", holder));
 }
 
 /* A token that comes from the clock is too long to compare at a glance. It is shown as its rank
@@ -119,6 +141,7 @@ void history_set_command(const history *history, history_event *event, const cha
     history_shorten_command(history, command, event->request, event->text);
     history_shorten_command(history, reply, event->request, event->reply);
     shorten_token(history, event);
+    shorten_refusal(history, event);
     /* Keep only the first word of two long replies: a transaction's, because only its first command
      * is shown, and "replayed", which is followed by the stored approval. */
     bool transaction = strncmp(command, "MULTI", strlen("MULTI")) == 0 && event->reply[0] != '(';
@@ -146,12 +169,21 @@ int64_t history_overspent(const history *history)
     return history->paid_twice ? history->scenario->jine : 0;
 }
 
+const char *history_why(char text[2 * SENTENCE_SIZE], const history *history)
+{
+    sentences_format(&history->reasons, text, (size_t)2 * SENTENCE_SIZE);
+    return history->verdict == VERDICT_SKIPPED ? history->why_skipped : text;
+}
+
 const char *findings_format(char text[SHORT_TEXT_SIZE], finding_set findings)
 {
+    static const char *const MESSAGES[COUNT(FINDING_NAMES)] = {
+        "finding_two_holders", "finding_foreign_release", "finding_paid_unanswered",
+        "finding_leaked_lock"};
     text[0] = '\0';
     for (size_t i = 0; i < COUNT(FINDING_NAMES); i++) {
         if (findings >> i & 1)
-            text_append(text, SHORT_TEXT_SIZE, "%s%s", *text != '\0' ? ", " : "", FINDING_NAMES[i]);
+            message_append_item(text, SHORT_TEXT_SIZE, MESSAGE(MESSAGES[i]));
     }
     return text;
 }

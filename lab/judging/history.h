@@ -9,6 +9,10 @@
 
 enum { MAX_EVENTS = 512, SHORT_TEXT_SIZE = 256, PHASE_SIZE = 16, NO_EVENT = -1 };
 
+/* The lease of a variant's lock, unless a move waits for it to end, and its short form. */
+enum { VARIANT_LONG_LEASE_MS = 86400000 };
+#define LONG_LEASE_SHOWN "24h"
+
 typedef enum {
     EVENT_STEP,
     EVENT_RENEWAL,
@@ -30,7 +34,10 @@ typedef struct {
     event_kind kind;
     int request;
     int64_t at_ms;
-    char text[SHORT_TEXT_SIZE];
+    char text[SHORT_TEXT_SIZE]; /* A command in short, or an answer's code. */
+    /* What is shown in place of a step's reply, or of any other event's text. It may have no name.
+     * It is kept as a message, because the page may ask for one history in both languages. */
+    sentence said;
 
     /* Of a step or a renewal. */
     char phase[PHASE_SIZE];
@@ -79,7 +86,7 @@ typedef struct {
     bool needs_fault; /* A fault or an expiry caused the verdict. */
     int wrong_at, cause_at;
     sentences reasons, advice;
-    char why[2 * SENTENCE_SIZE];
+    char why_skipped[2 * SENTENCE_SIZE];
 } history;
 
 /* Empties it for a new run of the same scenario. */
@@ -98,8 +105,12 @@ int64_t history_paid(const history *history);
 int64_t history_balance(const history *history);
 int64_t history_overspent(const history *history);
 
+/* The reasons for the verdict, as a paragraph that lives until the end of the enclosing block. */
+#define HISTORY_WHY(history) history_why((char[2 *SENTENCE_SIZE]){0}, history)
+const char *history_why(char text[2 * SENTENCE_SIZE], const history *history);
+
 cJSON *history_to_json(const history *history);
 cJSON *findings_to_json(finding_set findings);
-/* Their names, joined by commas. The text lives until the end of the enclosing block. */
+/* As a list for people. The text lives until the end of the enclosing block. */
 #define FINDINGS_TEXT(findings) findings_format((char[SHORT_TEXT_SIZE]){0}, findings)
 const char *findings_format(char text[SHORT_TEXT_SIZE], finding_set findings);

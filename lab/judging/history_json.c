@@ -1,5 +1,6 @@
 /* A history as JSON. */
 #include "lab/judging/history.h"
+#include "lab/judging/notation.h"
 
 static const char *const KINDS[] = {"step", "renewal", "answer", "fault",
                                     "note", "expiry",  "outage", "deletion"};
@@ -39,8 +40,8 @@ static cJSON *event_to_json(const history *history, int index)
     add_request(object, "request", event->request);
     json_put_whole(object, "at_ms", event->at_ms - history->events[0].at_ms);
     cJSON_AddStringToObject(object, "phase", event->phase);
-    cJSON_AddStringToObject(object, "text", event->text);
-    cJSON_AddStringToObject(object, "reply", event->reply);
+    cJSON_AddStringToObject(object, "text", EVENT_TEXT(event));
+    cJSON_AddStringToObject(object, "reply", EVENT_REPLY(event));
     cJSON_AddStringToObject(object, "command", event->command);
     if (event->waits)
         add_request(object, "waits_for", event->by);
@@ -59,11 +60,13 @@ cJSON *history_to_json(const history *history)
 {
     const scenario *scenario = history->scenario;
     cJSON *document = cJSON_CreateObject();
-    cJSON_AddStringToObject(document, "scenario", scenario->name);
+    cJSON_AddStringToObject(document, "scenario", TRANSLATED("title_", scenario->name));
     cJSON_AddStringToObject(document, "variant", history->variant->name);
     cJSON_AddStringToObject(document, "verdict", VERDICT_NAMES[history->verdict]);
-    cJSON_AddStringToObject(document, "about", scenario->about);
-    cJSON_AddStringToObject(document, "why", history->why);
+    cJSON_AddStringToObject(document, "about", TRANSLATED("about_", scenario->about));
+    cJSON_AddStringToObject(document, "why", HISTORY_WHY(history));
+    sentences legend = notation_legend(history);
+    cJSON_AddItemToObject(document, "legend", sentences_to_json(&legend));
     cJSON_AddItemToObject(document, "findings", findings_to_json(history->findings));
     cJSON_AddItemToObject(document, "reasons", sentences_to_json(&history->reasons));
     cJSON_AddItemToObject(document, "advice", sentences_to_json(&history->advice));

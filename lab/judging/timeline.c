@@ -1,11 +1,11 @@
 /* A history in 80 columns: a lane for each request, and beside them the lock and the money. */
 #include "lab/judging/timeline.h"
 
+#include "lab/judging/notation.h"
 #include "lab/terminal.h"
+#include "lab/wrap.h"
 
 #include <string.h>
-#include <unistr.h>
-#include <uniwidth.h>
 
 enum { NUMBER_WIDTH = 4, LANES_WIDTH = 57, LOCK_WIDTH = 7, BALANCE_WIDTH = 7, PAID_WIDTH = 5 };
 
@@ -45,21 +45,11 @@ static void print_state(const history *history, const history_event *event)
  * word is split after an opening bracket, if it has one. */
 static int fitting_bytes(const char *text, int width)
 {
-    int last_space = 0, after_bracket = 0;
-    int bytes = 0;
-    for (int columns = 0, length = 0; text[bytes] != '\0' && text[bytes] != '\n'; bytes += length) {
-        if (text[bytes] == ' ' && strncmp(text + bytes - (bytes >= 3 ? 3 : 0), "→", 3) != 0)
-            last_space = bytes;
-        if (bytes > 0 && text[bytes - 1] == '(')
-            after_bracket = bytes;
-        length = (int)max(u8_strmblen((const uint8_t *)text + bytes), 1);
-        columns += u8_width((const uint8_t *)text + bytes, (size_t)length, "UTF-8");
-        if (columns > width && last_space > 0)
-            return last_space;
-        if (columns > width)
-            return after_bracket > 0 ? after_bracket : bytes;
-    }
-    return bytes;
+    int words = wrap_words(text, width), characters = wrap_characters(text, width);
+    if (words <= characters)
+        return words;
+    const char *bracket = memrchr(text, '(', (size_t)characters);
+    return bracket != NULL ? (int)(bracket + 1 - text) : characters;
 }
 
 static void print_lanes(const history *history, int request, colour colour, const char *text,
@@ -105,21 +95,22 @@ static int print_event(const history *history, int index)
     char text[MESSAGE_SIZE];
     colour colour = COLOUR_PLAIN;
     if (event->ends_wait) {
-        EXPLAIN(text, "its wait ends → %s", event->reply);
+        EXPLAIN(text, "%s → %s", MESSAGE("timeline_wait_ends"), EVENT_REPLY(event));
     } else if (event->kind == EVENT_STEP) {
-        EXPLAIN(text, "%s → %s", event->text, event->reply);
+        EXPLAIN(text, "%s → %s", event->text, EVENT_REPLY(event));
     } else if (renewals > 0) {
-        EXPLAIN(text, "renews ×%d → %s", renewals, event[renewals - 1].reply);
+        EXPLAIN(text, "%s → %s", MESSAGE("timeline_renews", "times", DECIMAL(renewals)),
+                event[renewals - 1].reply);
         colour = COLOUR_DIM;
     } else {
-        EXPLAIN(text, "%s %s", event->kind == EVENT_ANSWER ? "=" : "*", event->text);
+        EXPLAIN(text, "%s %s", event->kind == EVENT_ANSWER ? "=" : "*", EVENT_TEXT(event));
         colour = event->kind == EVENT_ANSWER ? COLOUR_BOLD
                  : event->kind == EVENT_NOTE ? COLOUR_DIM
                                              : COLOUR_YELLOW;
     }
     if (index == history->wrong_at || index == history->cause_at) {
         text_append(text, sizeof text, "\n^^ %s",
-                    index == history->wrong_at ? "WENT WRONG" : "THE CAUSE");
+                    MESSAGE(index == history->wrong_at ? "timeline_went_wrong" : "timeline_cause"));
         colour = COLOUR_RED;
     }
     print_row(history, index, colour, text);
@@ -129,10 +120,13 @@ static int print_event(const history *history, int index)
 static void print_heading(const history *history)
 {
     const scenario *scenario = history->scenario;
-    terminal_print(COLOUR_BOLD, 0, "%s against %s", scenario->name, history->variant->name);
-    printf(": a budget of %s, claims of %s\n", MONEY(scenario->budget), MONEY(scenario->jine));
+    terminal_labelled(COLOUR_BOLD,
+                      MESSAGE("timeline_title", "scenario", TRANSLATED("title_", scenario->name),
+                              "variant", history->variant->name),
+                      MESSAGE("timeline_amounts", "budget", MONEY(scenario->budget), "jine",
+                              MONEY(scenario->jine)));
     if (scenario->about[0] != '\0')
-        terminal_paragraph(COLOUR_PLAIN, "%s", scenario->about);
+        terminal_paragraph(COLOUR_PLAIN, "%s", TRANSLATED("about_", scenario->about));
 }
 
 static void print_column_names(const history *history)
@@ -141,29 +135,39 @@ static void print_column_names(const history *history)
     printf("\n%*s", NUMBER_WIDTH - 1, "");
     for (int request = 0; request < scenario->requests; request++)
         terminal_print(COLOUR_BOLD, lane_width(history), " %c", REQUEST_NAME(request));
-    terminal_print(COLOUR_BOLD, 0, "%*s %-*s%*s%*s", LANES_WIDTH % scenario->requests, "",
-                   LOCK_WIDTH, "lock", BALANCE_WIDTH, "balance", PAID_WIDTH, "paid");
+    terminal_print(COLOUR_BOLD, 0, "%*s %s%s%s", LANES_WIDTH % scenario->requests, "",
+                   ALIGN_LEFT(MESSAGE("timeline_lock"), LOCK_WIDTH),
+                   ALIGN_RIGHT(MESSAGE("timeline_balance"), BALANCE_WIDTH),
+                   ALIGN_RIGHT(MESSAGE("timeline_paid"), PAID_WIDTH));
     putchar('\n');
+}
+
+static void print_outcome(const history *history)
+{
+    int64_t paid = history_paid(history);
+    const char *money =
+        MESSAGE(paid == history->approved ? "timeline_approved" : "timeline_paid_out", "paid",
+                MONEY(paid), "budget", MONEY(history->scenario->budget));
+    if (history->paid_twice)
+        terminal_labelled(COLOUR_RED, MESSAGE("verdict_paid_twice"), money);
+    else if (history->verdict == VERDICT_OVERSPENT)
+        terminal_labelled(
+            COLOUR_RED,
+            MESSAGE("verdict_overspent_by", "amount", MONEY(history_overspent(history))), money);
+    else if (history->verdict == VERDICT_LOST)
+        terminal_labelled(COLOUR_RED, MESSAGE("verdict_lost_update"), money);
+    else if (history->verdict == VERDICT_STUCK)
+        terminal_labelled(COLOUR_YELLOW, MESSAGE("verdict_stuck"), money);
+    else if (history->findings & FINDING_LEAKED_LOCK)
+        terminal_labelled(COLOUR_YELLOW, MESSAGE("verdict_leaked_lock"), money);
+    else
+        terminal_labelled(COLOUR_GREEN, MESSAGE("verdict_held"), money);
 }
 
 static void print_verdict(const history *history)
 {
-    int64_t paid = history_paid(history);
-    if (history->paid_twice)
-        terminal_print(COLOUR_RED, 0, "PAID TWICE");
-    else if (history->verdict == VERDICT_OVERSPENT)
-        terminal_print(COLOUR_RED, 0, "OVERSPENT by %s", MONEY(history_overspent(history)));
-    else if (history->verdict == VERDICT_LOST)
-        terminal_print(COLOUR_RED, 0, "LOST UPDATE");
-    else if (history->verdict == VERDICT_STUCK)
-        terminal_print(COLOUR_YELLOW, 0, "STUCK");
-    else if (history->findings & FINDING_LEAKED_LOCK)
-        terminal_print(COLOUR_YELLOW, 0, "LEAKED LOCK");
-    else
-        terminal_print(COLOUR_GREEN, 0, "HELD");
-    printf(": %s %s from a budget of %s.\n", MONEY(paid),
-           paid == history->approved ? "approved" : "paid", MONEY(history->scenario->budget));
-    terminal_paragraph(COLOUR_PLAIN, "%s", history->why);
+    print_outcome(history);
+    terminal_paragraph(COLOUR_PLAIN, "%s", HISTORY_WHY(history));
     if (history->findings != 0)
         terminal_paragraph(
             COLOUR_YELLOW, "%s",
@@ -173,16 +177,16 @@ static void print_verdict(const history *history)
     if (history->advice.count > 0)
         terminal_paragraph(COLOUR_PLAIN, "%s", MESSAGE("heading_mend", "advice", advice));
     if (history->replays > 0)
-        terminal_paragraph(COLOUR_DIM,
-                           "Replayed with a lease of %s ms, because a shorter one ran out when "
-                           "nobody had scheduled it.",
-                           MONEY(history->short_lease_ms));
+        terminal_paragraph(
+            COLOUR_DIM, "%s",
+            MESSAGE("timeline_replayed", "lease_ms", MONEY(history->short_lease_ms)));
 }
 
 void timeline_print(const history *history)
 {
     if (history->verdict == VERDICT_SKIPPED) {
-        terminal_paragraph(COLOUR_PLAIN, "SKIPPED: %s", history->why);
+        terminal_paragraph(COLOUR_PLAIN, "%s",
+                           MESSAGE("check_skipped", "reason", history->why_skipped));
         return;
     }
     print_heading(history);
@@ -196,8 +200,11 @@ void timeline_print_body(const history *history)
     for (int i = 0; i < history->count; i += print_event(history, i))
         all_stale_holders |= history->events[i].stale_holders;
     if (all_stale_holders != 0)
-        terminal_paragraph(COLOUR_DIM,
-                           "In brackets: a request that has lost the lock, and does not know.");
+        terminal_paragraph(COLOUR_DIM, "%s", MESSAGE("legend_stale_holder"));
+    sentences legend = notation_legend(history);
+    for (size_t i = 0; i < legend.count; i++)
+        terminal_paragraph(COLOUR_DIM, "%s",
+                           sentence_format((char[SENTENCE_SIZE]){0}, &legend.each[i]));
     putchar('\n');
     print_verdict(history);
 }

@@ -32,11 +32,16 @@ static void load_catalogues(void)
     }
 }
 
-static const cJSON *current_catalogue(void)
+static const cJSON *catalogue_of(language language)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load_catalogues);
-    return catalogues[language_current()];
+    return catalogues[language];
+}
+
+static const cJSON *current_catalogue(void)
+{
+    return catalogue_of(language_current());
 }
 
 cJSON *messages_to_json(void)
@@ -84,7 +89,72 @@ const char *message_format(char text[SENTENCE_SIZE], string_list message)
     return text;
 }
 
-static const char *format_sentence(char text[SENTENCE_SIZE], const sentence *sentence)
+void message_fail(string_list message)
+{
+    harness_fail("%s", message_format((char[SENTENCE_SIZE]){0}, message));
+}
+
+/* Copies the next `length` bytes into `spare`, as a string of their own. */
+static const char *take(const char **text, size_t length, char **spare)
+{
+    const char *copy = memcpy(*spare, *text, length);
+    (*spare)[length] = '\0';
+    *spare += length + 1;
+    *text += length;
+    return copy;
+}
+
+/* The reverse of message_format: finds the arguments with which the pattern gives this text. A
+ * value ends where the pattern's next words first appear. The arguments point into `spare`. */
+static bool match(const char *pattern, const char *text, const char **arguments, char *spare)
+{
+    while (*pattern != '\0') {
+        if (*pattern != '{') {
+            if (*pattern++ != *text++)
+                return false;
+            continue;
+        }
+        pattern++;
+        *arguments++ = take(&pattern, strcspn(pattern, "}"), &spare);
+        pattern++;
+        const char *end = *pattern != '\0'
+                              ? memmem(text, strlen(text), pattern, strcspn(pattern, "{"))
+                              : text + strlen(text);
+        if (end == NULL)
+            return false;
+        *arguments++ = take(&text, (size_t)(end - text), &spare);
+    }
+    return *text == '\0';
+}
+
+const char *message_translate(char text[SENTENCE_SIZE], const char *family, const char *english)
+{
+    if (strlen(english) >= SENTENCE_SIZE)
+        return english;
+    const cJSON *each;
+    cJSON_ArrayForEach (each, catalogue_of(LANGUAGE_EN)) {
+        if (strncmp(each->string, family, strlen(family)) != 0)
+            continue;
+        const char *message[2 * MAX_MESSAGE_ARGUMENTS + 2] = {each->string};
+        char spare[2 * SENTENCE_SIZE];
+        if (match(each->valuestring, english, message + 1, spare))
+            return message_format(text, message);
+    }
+    return english;
+}
+
+void message_append_sentence(char *paragraph, size_t size, const char *added)
+{
+    text_append(paragraph, size, "%s%s", *paragraph != '\0' ? MESSAGE("separator_sentence") : "",
+                added);
+}
+
+void message_append_item(char *items, size_t size, const char *added)
+{
+    text_append(items, size, "%s%s", *items != '\0' ? MESSAGE("separator_list") : "", added);
+}
+
+const char *sentence_format(char text[SENTENCE_SIZE], const sentence *sentence)
 {
     const char *message[2 * MAX_MESSAGE_ARGUMENTS + 2] = {sentence->name};
     for (size_t i = 0; i < sentence->argument_count; i++) {
@@ -94,15 +164,21 @@ static const char *format_sentence(char text[SENTENCE_SIZE], const sentence *sen
     return message_format(text, message);
 }
 
-#define SENTENCE_TEXT(sentence) format_sentence((char[SENTENCE_SIZE]){0}, sentence)
+#define SENTENCE_TEXT(sentence) sentence_format((char[SENTENCE_SIZE]){0}, sentence)
+
+sentence sentence_make(string_list message)
+{
+    sentence made = {.name = message[0]};
+    for (string_list each = message + 1; *each != NULL; each += 2, made.argument_count++) {
+        made.arguments[made.argument_count].name = each[0];
+        text_append(made.arguments[made.argument_count].value, ARGUMENT_SIZE, "%s", each[1]);
+    }
+    return made;
+}
 
 void sentences_add(sentences *list, string_list message)
 {
-    sentence added = {.name = message[0]};
-    for (string_list each = message + 1; *each != NULL; each += 2, added.argument_count++) {
-        added.arguments[added.argument_count].name = each[0];
-        text_append(added.arguments[added.argument_count].value, ARGUMENT_SIZE, "%s", each[1]);
-    }
+    sentence added = sentence_make(message);
     for (size_t i = 0; i < list->count; i++) {
         if (strcmp(SENTENCE_TEXT(&list->each[i]), SENTENCE_TEXT(&added)) == 0)
             return;
@@ -115,7 +191,7 @@ void sentences_format(const sentences *list, char *text, size_t size)
 {
     text[0] = '\0';
     for (size_t i = 0; i < list->count; i++)
-        text_append(text, size, "%s%s", i > 0 ? " " : "", SENTENCE_TEXT(&list->each[i]));
+        message_append_sentence(text, size, SENTENCE_TEXT(&list->each[i]));
 }
 
 cJSON *sentences_to_json(const sentences *list)

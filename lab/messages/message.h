@@ -14,6 +14,22 @@ enum { MAX_MESSAGE_ARGUMENTS = 6, ARGUMENT_SIZE = 48, SENTENCE_SIZE = 2048 };
 /* `message` is the name, and then each argument's name and value. */
 const char *message_format(char text[SENTENCE_SIZE], string_list message);
 
+/* Ends the lab with the message, as harness_fail does. */
+#define MESSAGE_FAIL(...) message_fail(ARGV(__VA_ARGS__))
+_Noreturn void message_fail(string_list message);
+/* Like FAIL: writes the message into a MESSAGE_SIZE buffer, and is false. */
+#define MESSAGE_ERROR(error, ...) FAIL(error, "%s", MESSAGE(__VA_ARGS__))
+
+/* For text that reaches the lab in English, such as a variant's summary. If it is the English form
+ * of a message whose name starts with `family`, this is that message in the current language. Any
+ * other text, such as a user's own, stays as it is. */
+#define TRANSLATED(family, english) message_translate((char[SENTENCE_SIZE]){0}, family, english)
+const char *message_translate(char text[SENTENCE_SIZE], const char *family, const char *english);
+
+/* Add to a paragraph or a list, with the separator that the language puts between the parts. */
+void message_append_sentence(char *paragraph, size_t size, const char *added);
+void message_append_item(char *items, size_t size, const char *added);
+
 /* For the page: {"language", "messages": {NAME: TEXT}} */
 cJSON *messages_to_json(void);
 
@@ -26,6 +42,10 @@ typedef struct {
     } arguments[MAX_MESSAGE_ARGUMENTS];
     size_t argument_count;
 } sentence;
+
+sentence sentence_make(string_list message);
+/* In the language that is current now, whichever it was when the sentence was made. */
+const char *sentence_format(char text[SENTENCE_SIZE], const sentence *sentence);
 
 enum { MAX_SENTENCES = 16 };
 

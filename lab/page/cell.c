@@ -40,7 +40,7 @@ cJSON *api_unplayed_cell(const variant_row *variant, const cJSON *request, const
     history->scenario = &scenario;
     history->variant = variant;
     history->verdict = VERDICT_SKIPPED;
-    text_append(history->why, sizeof history->why, "%s", failure);
+    text_append(history->why_skipped, sizeof history->why_skipped, "%s", failure);
     cJSON *document = history_to_json(history);
     cJSON_AddStringToObject(document, "failure", failure);
     free(history);

@@ -46,7 +46,7 @@ cJSON *report_describe_catalog(const catalog *catalog)
         scenario scenario;
         library_load(library_names()->items[i], &scenario);
         cJSON *described = add_named(scenarios, scenario.name);
-        cJSON_AddStringToObject(described, "about", scenario.about);
+        cJSON_AddStringToObject(described, "about", TRANSLATED("about_", scenario.about));
         cJSON_AddBoolToObject(described, "in_matrix", list_selects(&in_matrix, scenario.name));
     }
     return document;

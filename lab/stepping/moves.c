@@ -6,9 +6,9 @@ enum { EXPIRY_POLL_MS = 10, MAX_EXTRA_LEASES = 10, MAX_VARIANT_TRIES = 16, MAX_R
 
 static void note_no_effect(stage *stage, const move *move, const char *why)
 {
-    record_note(stage, move->request,
-                MESSAGE(why, "move", MOVE_TEXT(move), "request",
-                        (char[]){REQUEST_NAME(move->request), '\0'}));
+    record_note(
+        stage, move->request,
+        ARGV(why, "move", MOVE_TEXT(move), "request", (char[]){REQUEST_NAME(move->request), '\0'}));
 }
 
 /* Time may have passed, and a lease with it. */
@@ -42,7 +42,7 @@ static bool step(stage *stage, int request)
 static void step_or_note_silence(stage *stage, int request)
 {
     if (!step(stage, request))
-        record_note(stage, request, MESSAGE("note_waits_inside"));
+        record_note(stage, request, ARGV("note_waits_inside"));
 }
 
 static int steps_taken(const history *history, int request, const char *phase)
@@ -105,7 +105,7 @@ static void give_up(stage *stage, int request)
 {
     history *history = &stage->history;
     const actor *actor = &stage->actors[request];
-    record_note(stage, request, MESSAGE("note_keeps_trying"));
+    record_note(stage, request, ARGV("note_keeps_trying"));
     int64_t deadline_ms = clock_ms() + (int64_t)GIVE_UP_SECONDS * 1000;
     /* Under the lab our service never sleeps, and never runs out of time, so its tries are counted.
      */
@@ -147,8 +147,8 @@ static void outlast(stage *stage, int request, int64_t leases)
     bool is_variant = stage->history.variant->program == NULL;
     look(stage);
     record_fault(stage, request, MOVE_OUTLAST,
-                 is_variant && leases > 1 ? FORMAT("%s leases pass", DECIMAL(leases))
-                                          : "1 lease passes");
+                 is_variant && leases > 1 ? ARGV("event_leases_pass", "leases", DECIMAL(leases))
+                                          : ARGV("event_lease_passes"));
     stage->run.stalled |= REQUEST_BIT(request);
     stage->driver->stall(stage, request, leases);
     stage->run.may_retry = ALL_REQUESTS;
@@ -175,7 +175,7 @@ static void freeze(stage *stage, int request)
     look(stage);
     process_freeze(stage->driver->node_of(stage, request));
     stage->run.frozen |= stage_requests_on_node(stage, request);
-    record_fault(stage, request, MOVE_FREEZE, "frozen (SIGSTOP)");
+    record_fault(stage, request, MOVE_FREEZE, ARGV("event_frozen"));
 }
 
 static void thaw(stage *stage, int request)
@@ -184,7 +184,7 @@ static void thaw(stage *stage, int request)
         return;
     process_thaw(stage->driver->node_of(stage, request));
     stage->run.frozen &= ~stage_requests_on_node(stage, request);
-    record_fault(stage, request, MOVE_THAW, "thaws (SIGCONT)");
+    record_fault(stage, request, MOVE_THAW, ARGV("event_thaws"));
     if (stage->servers.database != NULL)
         look(stage); /* A statement of this node may have stopped waiting meanwhile. */
 }
@@ -193,7 +193,7 @@ static void kill_node(stage *stage, int request)
 {
     stage->driver->kill_node(stage, request);
     stage->run.frozen &= ~stage_requests_on_node(stage, request);
-    record_fault(stage, request, MOVE_KILL, "killed (SIGKILL)");
+    record_fault(stage, request, MOVE_KILL, ARGV("event_killed"));
     if (stage->servers.database != NULL) /* Its sessions have ended with it. */
         record_time_passing(stage, NO_REQUESTS, MOVE_KILL);
 }
@@ -204,19 +204,18 @@ static void play_server_fault(stage *stage, const move *move)
     look(stage);
     if (move->verb == MOVE_CUT) {
         replication_cut(&servers->replication);
-        record_fault(stage, NO_REQUEST, MOVE_CUT, "replication is cut");
+        record_fault(stage, NO_REQUEST, MOVE_CUT, ARGV("event_replication_cut"));
     } else if (move->verb == MOVE_FAILOVER) {
         replication_fail_over(&servers->replication);
         if (stage->history.scenario->min_replicas > 0)
             replication_rejoin(&servers->replication);
         keyspace_follow_master(&stage->keyspace);
-        record_outage(stage, MOVE_FAILOVER, "master killed; Sentinel promotes the replica");
+        record_outage(stage, MOVE_FAILOVER, sentence_make(ARGV("event_failover")));
     } else {
-        char text[MESSAGE_SIZE];
-        servers->backend->fail_server(servers->lock_servers, (int)move->server - 1,
-                                      move->verb == MOVE_DOWN, text);
+        sentence what = servers->backend->fail_server(servers->lock_servers, (int)move->server - 1,
+                                                      move->verb == MOVE_DOWN);
         keyspace_reconnect_inspector(&stage->keyspace);
-        record_outage(stage, move->verb, text);
+        record_outage(stage, move->verb, what);
     }
 }
 
@@ -313,7 +312,7 @@ void moves_finish(stage *stage)
     for (int request = 0; request < MAX_REQUESTS; request++) {
         if (actor_is_live(&stage->actors[request])) {
             stage->driver->abandon(stage, request);
-            record_fault(stage, request, MOVE_GIVE_UP, "waits in vain");
+            record_fault(stage, request, MOVE_GIVE_UP, ARGV("event_waits_in_vain"));
         }
     }
     look_for_a_leak(stage);

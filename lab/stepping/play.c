@@ -149,16 +149,17 @@ history *play_scenario(const variant_row *variant, const scenario *scenario)
     history->scenario = scenario;
     history->variant = variant;
     history->verdict = VERDICT_SKIPPED;
-    if (!can_play(variant, scenario, history->why))
+    if (!can_play(variant, scenario, history->why_skipped))
         return history;
     /* A failover uses its servers up, so each try has new ones. */
     for (int replays = 0;; replays++) {
         stage *stage = play_open_stage(variant, scenario);
-        bool is_done = !has_real_leases(stage, scenario, history->why);
+        bool is_done = !has_real_leases(stage, scenario, history->why_skipped);
         if (!is_done && (is_done = play_once(stage, scenario, replays)))
             *history = stage->history;
         if (!is_done && (is_done = stage->run.renewal_was_held_back))
-            text_copy(history->why, sizeof history->why, MESSAGE("skip_shared_connection"));
+            text_copy(history->why_skipped, sizeof history->why_skipped,
+                      MESSAGE("skip_shared_connection"));
         int64_t lease_ms = stage->history.short_lease_ms;
         int max_replays = stage->driver->max_replays;
         stage_close(stage);

@@ -1,5 +1,6 @@
 #include "lab/stepping/record.h"
 
+#include "lab/judging/say.h"
 #include "lab/programs/program.h"
 
 static bool has(request_set set, int request)
@@ -50,11 +51,11 @@ static void mark_lock_lost(stage *stage, int request)
     stage->run.may_retry = ALL_REQUESTS;
 }
 
-static history_event *add_loss(stage *stage, event_kind kind, int request, const char *text)
+static history_event *add_loss(stage *stage, event_kind kind, int request, string_list message)
 {
     mark_lock_lost(stage, request);
     history_event *loss = add(stage, kind, request);
-    text_copy(loss->text, sizeof loss->text, text);
+    loss->said = sentence_make(message);
     return loss;
 }
 
@@ -94,9 +95,11 @@ static void add_new_answers(stage *stage)
         history->approved += actor->approved && !replayed ? history->scenario->jine : 0;
         history_event *answer = add(stage, EVENT_ANSWER, request);
         answer->approved = actor->approved;
-        text_append(answer->text, sizeof answer->text, "%s%s%s", actor->code,
-                    replayed ? " (replayed)" : "",
-                    history->scenario->lost_reply && request == 0 ? ", but the reply is lost" : "");
+        text_append(answer->text, sizeof answer->text, "%s", actor->code);
+        bool is_lost = history->scenario->lost_reply && request == 0;
+        const char *if_replayed = is_lost ? "event_replayed_reply_lost" : "event_replayed";
+        if (replayed || is_lost)
+            answer->said = sentence_make(ARGV(replayed ? if_replayed : "event_reply_lost"));
     }
 }
 
@@ -164,9 +167,9 @@ static void add_step(stage *stage, int request, const driver_report *report)
     step->replayed = report->replayed;
     history_set_command(&stage->history, step, report->step.command, report->step.reply);
     if (report->waits)
-        text_copy(step->reply, sizeof step->reply,
-                  step->by != NO_REQUEST ? FORMAT("waits for %c", REQUEST_NAME(step->by))
-                                         : "waits");
+        step->said =
+            sentence_make(step->by != NO_REQUEST ? ARGV("event_waits_for", "other", NAME(step->by))
+                                                 : ARGV("event_waits"));
 }
 
 static void add_report(stage *stage, int request, const driver_report *report)
@@ -179,7 +182,7 @@ static void add_report(stage *stage, int request, const driver_report *report)
     for (int owner = 0; owner < MAX_REQUESTS; owner++) {
         if (is_takeover(stage, request, report, owner)) {
             keyspace_hand_over(&stage->keyspace, owner, request);
-            add_loss(stage, EVENT_EXPIRY, owner, "lease ends")->fault = MOVE_OUTLAST;
+            add_loss(stage, EVENT_EXPIRY, owner, ARGV("event_lease_ends"))->fault = MOVE_OUTLAST;
         }
         losses[owner] = loss_of(stage, request, report, owner);
         if (losses[owner] != EVENT_STEP)
@@ -190,10 +193,10 @@ static void add_report(stage *stage, int request, const driver_report *report)
         add_step(stage, request, report);
     for (int owner = 0; owner < MAX_REQUESTS; owner++) {
         if (losses[owner] == EVENT_EXPIRY)
-            add_loss(stage, EVENT_EXPIRY, owner, "lease ends");
+            add_loss(stage, EVENT_EXPIRY, owner, ARGV("event_lease_ends"));
         if (losses[owner] == EVENT_DELETION)
             add_loss(stage, EVENT_DELETION, owner,
-                     FORMAT("lock deleted by %c", REQUEST_NAME(request)))
+                     ARGV("event_lock_deleted", "other", NAME(request)))
                 ->by = request;
     }
     if (!was_holder)
@@ -251,7 +254,7 @@ void record_time_passing(stage *stage, request_set expected, verb cause)
     const char *endings[MAX_REQUESTS];
     for (int request = 0; request < MAX_REQUESTS; request++)
         endings[request] =
-            is_in_a_session(&stage->keyspace, request) ? "session ends" : "lease ends";
+            is_in_a_session(&stage->keyspace, request) ? "event_session_ends" : "event_lease_ends";
     lock_change changes[MAX_REQUESTS];
     keyspace_refresh(&stage->keyspace, NO_REQUEST, false, changes);
     for (int request = 0; request < MAX_REQUESTS; request++) {
@@ -265,20 +268,25 @@ void record_time_passing(stage *stage, request_set expected, verb cause)
             continue;
         stage->run.invalid |= !is_expected && actor_is_live(&stage->actors[request]);
         stage->run.had_fault = true;
-        add_loss(stage, EVENT_EXPIRY, request, endings[request])->fault = cause;
+        add_loss(stage, EVENT_EXPIRY, request, ARGV(endings[request]))->fault = cause;
     }
     add_finished_waits(stage);
 }
 
-void record_fault(stage *stage, int request, verb fault, const char *text)
+static void add_fault(stage *stage, int request, verb fault, sentence what)
 {
     stage->run.had_fault = true;
     history_event *event = add(stage, EVENT_FAULT, request);
     event->fault = fault;
-    text_copy(event->text, sizeof event->text, text);
+    event->said = what;
 }
 
-void record_outage(stage *stage, verb fault, const char *text)
+void record_fault(stage *stage, int request, verb fault, string_list message)
+{
+    add_fault(stage, request, fault, sentence_make(message));
+}
+
+void record_outage(stage *stage, verb fault, sentence what)
 {
     int64_t paid_before = stage->keyspace.total_paid;
     lock_change changes[MAX_REQUESTS];
@@ -286,15 +294,14 @@ void record_outage(stage *stage, verb fault, const char *text)
     /* A payment that the server forgot still counts if its client was told of it. */
     int64_t remembered = stage->run.paid - (paid_before - stage->keyspace.total_paid);
     stage->run.paid = max(remembered, stage->history.approved);
-    record_fault(stage, NO_REQUEST, fault, text);
+    add_fault(stage, NO_REQUEST, fault, what);
     for (int request = 0; request < MAX_REQUESTS; request++) {
         if (changes[request] != LOCK_UNCHANGED)
-            add_loss(stage, EVENT_OUTAGE, request, "lock is lost");
+            add_loss(stage, EVENT_OUTAGE, request, ARGV("event_lock_lost"));
     }
 }
 
-void record_note(stage *stage, int request, const char *text)
+void record_note(stage *stage, int request, string_list message)
 {
-    history_event *note = add(stage, EVENT_NOTE, request);
-    text_append(note->text, sizeof note->text, "%s", text);
+    add(stage, EVENT_NOTE, request)->said = sentence_make(message);
 }

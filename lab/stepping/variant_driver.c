@@ -9,7 +9,6 @@
 
 #define KMCODE "6602"
 
-enum { LONG_LEASE_MS = 86400000 };
 /* With min-replicas, a node waits half of this timeout for the replica to confirm a write. */
 enum { CONFIRMING_TIMEOUT_MS = 4000 };
 
@@ -61,8 +60,8 @@ static const process *running_node_of(stage *stage, int request)
     const history *history = &stage->history;
     process *node = node_of(stage, request);
     int64_t *node_lease_ms = &state->node_leases_ms[stage_node_number(stage, request)];
-    int64_t lease_ms =
-        stage->short_leased & REQUEST_BIT(request) ? history->short_lease_ms : LONG_LEASE_MS;
+    int64_t lease_ms = stage->short_leased & REQUEST_BIT(request) ? history->short_lease_ms
+                                                                  : VARIANT_LONG_LEASE_MS;
     if (node->pid != 0 && *node_lease_ms == lease_ms)
         return node;
     process_close(node);
