@@ -22,7 +22,13 @@ void command_line_fail(const command_line *line, const char *format, ...)
     va_list arguments;
     va_start(arguments, format);
     fprintf(stderr, "%s: ", line->program);
-    vfprintf(stderr, format, arguments);
+    if (line->print_mistake != NULL) {
+        char mistake[2 * MESSAGE_SIZE];
+        vsnprintf(mistake, sizeof mistake, format, arguments);
+        line->print_mistake(mistake);
+    } else {
+        vfprintf(stderr, format, arguments);
+    }
     fputc('\n', stderr);
     va_end(arguments);
     exit(2);

@@ -38,6 +38,8 @@ typedef struct command_line {
     bool takes_operands;
     void (*print_help)(const struct command_line *line);
     const void *help_context; /* For print_help's own use. */
+    /* Optional. Writes a mistake's text to standard error, such as in another language. */
+    void (*print_mistake)(const char *mistake);
 } command_line;
 
 /* What is not a flag. Both lists point into argv. */

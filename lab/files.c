@@ -1,5 +1,6 @@
 #include "lab/files.h"
 
+#include "lab/messages/message.h"
 #include "lab/processes/harness.h"
 
 #include <errno.h>
@@ -25,17 +26,16 @@ char *files_read_text(const char *path, size_t max_bytes)
     char *text = harness_allocate(max_bytes + 2, 1);
     size_t length = file != NULL ? fread(text, 1, max_bytes + 1, file) : 0;
     if (file == NULL || ferror(file))
-        harness_fail("cannot read %s: %s", path, strerror(errno));
+        MESSAGE_FAIL("mistake_cannot_read", "file", path, "reason", strerror(errno));
     fclose(file);
     if (length > max_bytes)
-        harness_fail("%s may have %zu bytes at most", path, max_bytes);
+        MESSAGE_FAIL("mistake_too_long", "what", path, "most", DECIMAL((int64_t)max_bytes));
     if (length != strlen(text))
-        harness_fail("%s has NUL bytes, as UTF-16 does, on line %d. Save it as UTF-8", path,
-                     line_of(text, text + strlen(text)));
+        MESSAGE_FAIL("mistake_utf16", "file", path, "line",
+                     DECIMAL(line_of(text, text + strlen(text))));
     const char *invalid = (const char *)u8_check((const uint8_t *)text, length);
     if (invalid != NULL)
-        harness_fail("%s is not UTF-8, on line %d. Save it as UTF-8, not GBK or Latin-1", path,
-                     line_of(text, invalid));
+        MESSAGE_FAIL("mistake_not_utf8", "file", path, "line", DECIMAL(line_of(text, invalid)));
     size_t mark = strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0 ? 3 : 0;
     return memmove(text, text + mark, length + 1 - mark);
 }
@@ -61,7 +61,7 @@ void files_check_writable(const char *path)
     struct stat status;
     bool exists = stat(path, &status) == 0;
     if (exists && S_ISDIR(status.st_mode))
-        harness_fail("cannot write %s: %s", path, strerror(EISDIR));
+        MESSAGE_FAIL("mistake_cannot_write", "file", path, "reason", strerror(EISDIR));
     if (access(exists ? path : dirname(strdupa(path)), W_OK) != 0)
-        harness_fail("cannot write %s: %s", path, strerror(errno));
+        MESSAGE_FAIL("mistake_cannot_write", "file", path, "reason", strerror(errno));
 }

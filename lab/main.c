@@ -3,6 +3,7 @@
 #include "lab/client/http.h"
 #include "lab/commands/commands.h"
 #include "lab/files.h"
+#include "lab/messages/message.h"
 #include "lab/output.h"
 #include "lab/page/report.h"
 #include "lab/processes/harness.h"
@@ -15,37 +16,35 @@ enum { INTERRUPTED = 130 };
 #define PROGRAM_FLAGS "key jine request body header approved setup balance "
 
 static const command COMMANDS[] = {
-    {"demo", NULL, "Load every variant under four conditions, and show who overspends.",
-     " variant all store condition nodes clients details html json ", demo_command, INTERRUPTED},
-    {"check", NULL, "Break the lock of your own program, in any language.",
-     " condition store requests save html json " PROGRAM_FLAGS, check_command, INTERRUPTED},
-    {"up", NULL, "Run a private Redis and two nodes, with 6602 = 5000, until Ctrl-C.",
-     " store port host ", up_command, 0},
-    {"load", NULL, "Audit any service that has the article's API.",
-     " url redis clients check json ", load_command, INTERRUPTED},
-    {"scenario", "NAME|FILE", "Play one schedule on real processes, and show its timeline.",
+    {"demo", NULL, "command_demo", " variant all store condition nodes clients details html json ",
+     demo_command, INTERRUPTED},
+    {"check", NULL, "command_check", " condition store requests save html json " PROGRAM_FLAGS,
+     check_command, INTERRUPTED},
+    {"up", NULL, "command_up", " store port host ", up_command, 0},
+    {"load", NULL, "command_load", " url redis clients check json ", load_command, INTERRUPTED},
+    {"scenario", "NAME|FILE", "command_scenario",
      " variant store min-replicas print html json " PROGRAM_FLAGS, scenario_command, INTERRUPTED},
-    {"matrix", NULL, "Play every scenario against every variant.",
-     " variant scenario store html json ", matrix_command, INTERRUPTED},
-    {"explore", NULL, "Search for the shortest schedule that fails.",
+    {"matrix", NULL, "command_matrix", " variant scenario store html json ", matrix_command,
+     INTERRUPTED},
+    {"explore", NULL, "command_explore",
      " variant store requests expiries kills one-node every-order save check html "
      "json " PROGRAM_FLAGS,
      explore_command, INTERRUPTED},
-    {"ui", NULL, "Serve the workshop page, until Ctrl-C.", " store listen " PROGRAM_FLAGS,
-     ui_command, 0},
+    {"ui", NULL, "command_ui", " store listen " PROGRAM_FLAGS, ui_command, 0},
 };
 
 static void print_usage(FILE *out)
 {
-    fputs("Usage: overspend COMMAND [FLAG]...\n\n", out);
+    fprintf(out, "%s\n\n", MESSAGE("help_usage", "usage", "overspend COMMAND [FLAG]..."));
     for (size_t i = 0; i < COUNT(COMMANDS); i++)
-        fprintf(out, "  %-9s %s\n", COMMANDS[i].name, COMMANDS[i].summary);
-    fputs("\noverspend COMMAND --help lists its flags.\n", out);
+        fprintf(out, "  %-9s %s\n", COMMANDS[i].name, MESSAGE(COMMANDS[i].summary));
+    fprintf(out, "\n%s\n", MESSAGE("help_more"));
 }
 
 int main(int argc, char **argv)
 {
     output_watch();
+    options_choose_language(argv);
     const char *name = argc > 1 ? argv[1] : "";
     if (strcmp(name, "--version") == 0)
         return puts("overspend " OVERSPEND_VERSION) == EOF;
@@ -67,7 +66,8 @@ int main(int argc, char **argv)
         return each->run(&options);
     }
     if (*name != '\0')
-        fprintf(stderr, "overspend: unknown command \"%s\"\n\n", command_line_redact(argv[1]));
+        fprintf(stderr, "overspend: %s\n\n",
+                MESSAGE("mistake_unknown_command", "name", command_line_redact(argv[1])));
     print_usage(stderr);
     return 2;
 }

@@ -33,16 +33,20 @@ typedef struct {
 typedef struct {
     const char *name;
     const char *argument; /* What its one argument is called, if it takes one. */
-    const char *summary;
-    const char *flags; /* The names of the flags that it takes, with a space on each side. */
+    const char *summary;  /* The name of a message. */
+    const char *flags;    /* The names of the flags that it takes, with a space on each side. */
     int (*run)(const options *options);
     int status_when_stopped; /* The exit status after Ctrl-C. */
 } command;
 
+/* From --lang, or else the locale. It comes first, so that --help and mistakes are in that language
+ * too. */
+void options_choose_language(char **argv);
 /* `argv` starts at the command's name. Exits after --help, and with status 2 after a mistake. */
 void options_read(const command *command, int argc, char **argv, options *options);
 
 /* Whether the list has the name, in any letter case. An empty list selects every name. */
 bool list_selects(const list *list, const char *name);
-/* Exits with status 2 if `chosen` has a name that is not in `known`. `what` is their kind. */
-void list_check(const list *chosen, const list *known, const char *what);
+/* Exits with status 2 if `chosen` has a name that is not in `known`. `mistake` names the message
+ * for that. */
+void list_check(const list *chosen, const list *known, const char *mistake);

@@ -1,6 +1,7 @@
 #include "lab/backends/postgres_server.h"
 
 #include "common/clock.h"
+#include "lab/messages/message.h"
 
 #include <glob.h>
 #include <signal.h>
@@ -37,7 +38,7 @@ static void set_command(process *postgres, const char *program, string_list argu
 {
     char path[PATH_MAX];
     if (!find_program(program, path))
-        harness_fail("PostgreSQL is not installed. Run scripts/setup postgres");
+        MESSAGE_FAIL("mistake_no_postgres");
     process_clear_arguments(postgres);
     process_add_arguments(postgres, ARGV(path, "-D", DATA_FOLDER));
     process_add_arguments(postgres, arguments);

@@ -1,6 +1,10 @@
 #include "lab/backends/store.h"
 
+#include "lab/messages/message.h"
+
 #include <strings.h>
+
+enum { MAX_SHOWN_NAME = 40 };
 
 const lab_store LAB_STORE_REDIS = {.name = "redis", .title = "Redis", .flag = ""};
 
@@ -14,8 +18,13 @@ const lab_store *lab_store_choose(const char *name)
             continue;
         const char *missing = store->check_installed != NULL ? store->check_installed() : NULL;
         if (missing != NULL)
-            harness_fail("--store %s: %s", store->name, missing);
+            MESSAGE_FAIL("mistake_store_missing", "store", store->name, "reason",
+                         TRANSLATED("needs_", missing));
         return store;
     }
-    harness_fail("unknown store \"%.40s\"; choose from redis, postgres", name);
+    char shown[MAX_SHOWN_NAME + 1] = "", names[MESSAGE_SIZE] = "";
+    text_append(shown, sizeof shown, "%s", name);
+    for (size_t i = 0; i < COUNT(STORES); i++)
+        message_append_item(names, sizeof names, STORES[i]->name);
+    MESSAGE_FAIL("mistake_unknown_store", "name", shown, "names", names);
 }

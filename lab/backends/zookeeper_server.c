@@ -1,5 +1,7 @@
 #include "lab/backends/zookeeper_server.h"
 
+#include "lab/messages/message.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,7 +13,7 @@
 #define SERVER_PACKAGE "org.apache.zookeeper.server."
 #define LOG_INFO_OF(class) "-Dorg.slf4j.simpleLogger.log." SERVER_PACKAGE class "=info"
 
-enum { ARGUMENT_SIZE = PATH_MAX + 32 };
+enum { JAVA_ARGUMENT_SIZE = PATH_MAX + 32 };
 
 /* The tick is short because sessions expire only on a tick. The data is temporary, so the server
  * does not wait for the disk.
@@ -33,9 +35,9 @@ bool zookeeper_server_is_installed(void)
            process_find_on_path("java", (char[PATH_MAX]){0});
 }
 
-static FILE *create_file(const process *zookeeper, const char *name, char path[ARGUMENT_SIZE])
+static FILE *create_file(const process *zookeeper, const char *name, char path[JAVA_ARGUMENT_SIZE])
 {
-    snprintf(path, ARGUMENT_SIZE, "%s/%s", zookeeper->folder, name);
+    snprintf(path, JAVA_ARGUMENT_SIZE, "%s/%s", zookeeper->folder, name);
     FILE *file = fopen(path, "we");
     if (file == NULL)
         harness_fail("cannot write %s: %s", path, strerror(errno));
@@ -45,8 +47,9 @@ static FILE *create_file(const process *zookeeper, const char *name, char path[A
 static void start(process *zookeeper, const char *settings, string_list logging_and_class)
 {
     if (!zookeeper_server_is_installed())
-        harness_fail("ZooKeeper is not installed. Run scripts/setup zookeeper");
-    char config[ARGUMENT_SIZE], temporary[ARGUMENT_SIZE], crash_report[ARGUMENT_SIZE];
+        MESSAGE_FAIL("mistake_no_zookeeper");
+    char config[JAVA_ARGUMENT_SIZE], temporary[JAVA_ARGUMENT_SIZE],
+        crash_report[JAVA_ARGUMENT_SIZE];
     FILE *file = create_file(zookeeper, "zoo.cfg", config);
     fprintf(file, "%sclientPort=%d\ndataDir=%s\n%s", SETTINGS, zookeeper->port, zookeeper->folder,
             settings);
@@ -77,7 +80,7 @@ void zookeeper_server_start(process *zookeeper)
 void zookeeper_server_start_peer(process *zookeeper, int id, const char *settings)
 {
     process_prepare(zookeeper, "", "LOOKING");
-    FILE *file = create_file(zookeeper, "myid", (char[ARGUMENT_SIZE]){0});
+    FILE *file = create_file(zookeeper, "myid", (char[JAVA_ARGUMENT_SIZE]){0});
     fprintf(file, "%d\n", id);
     fclose(file);
     start(zookeeper, settings,

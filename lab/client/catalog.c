@@ -3,6 +3,7 @@
 #include "lab/backends/servers.h"
 
 #include "lab/client/node.h"
+#include "lab/messages/message.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -66,13 +67,13 @@ void catalog_open(catalog *catalog, const options *options)
         const char *name = known.items[known.count++] = json_text(row, "name");
         bool is_served = is_served_by(row, catalog->store);
         if (!is_served && chosen->count > 0 && list_selects(chosen, name))
-            harness_fail("%s needs a budget in SQL: add --store postgres", name);
+            MESSAGE_FAIL("mistake_needs_sql", "variant", name);
         if (!is_served || !list_selects(chosen, name))
             continue;
         catalog->variants[catalog->count] = read_row(row, catalog->skip_reasons[catalog->count]);
         catalog->variants[catalog->count++].store = catalog->store;
     }
-    list_check(chosen, &known, "variant");
+    list_check(chosen, &known, "mistake_unknown_variant");
 }
 
 void catalog_keep_basic(catalog *catalog)
@@ -93,7 +94,7 @@ const variant_row *catalog_open_one(catalog *catalog, const options *options)
 {
     catalog_open(catalog, options);
     if (catalog->count != 1)
-        harness_fail("name one variant, as in --variant %s", catalog->variants[0].name);
+        MESSAGE_FAIL("mistake_name_one_variant", "example", catalog->variants[0].name);
     return catalog->variants;
 }
 

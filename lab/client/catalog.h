@@ -4,6 +4,7 @@
 #include "lab/backends/backend.h"
 #include "lab/backends/store.h"
 #include "lab/client/http.h"
+#include "lab/messages/message.h"
 #include "lab/options.h"
 
 typedef struct variant_row {
@@ -34,6 +35,11 @@ void catalog_keep_basic(catalog *catalog);
 /* Like catalog_open, for a command that needs exactly one variant. */
 const variant_row *catalog_open_one(catalog *catalog, const options *options);
 void catalog_close(catalog *catalog);
+
+/* A row keeps its text in English, because the page asks for one catalog in both languages. These
+ * are in the current language, until the end of the enclosing block. */
+#define VARIANT_SUMMARY(variant) TRANSLATED("variant_", (variant)->summary)
+#define VARIANT_SKIP_REASON(variant) TRANSLATED("needs_", (variant)->skip_reason)
 
 /* False for one that takes no lock before it goes to the store. */
 bool variant_has_a_lock(const variant_row *variant);

@@ -2,6 +2,7 @@
 #include "lab/commands/commands.h"
 #include "lab/judging/judge.h"
 #include "lab/judging/timeline.h"
+#include "lab/messages/message.h"
 #include "lab/output.h"
 #include "lab/page/report.h"
 #include "lab/programs/program.h"
@@ -79,16 +80,18 @@ static void print_condition(const condition_result *result)
 static void print_cell(const condition_result *result, int width)
 {
     if (result->verdict == VERDICT_OVERSPENT || result->verdict == VERDICT_LOST)
-        terminal_print(COLOUR_RED, width, result->verdict == VERDICT_LOST ? "LOST" : "OVERSPENT");
+        terminal_print(COLOUR_RED, width, "%s",
+                       MESSAGE(result->verdict == VERDICT_LOST ? "cell_lost" : "cell_overspent"));
     else if (has_failed(result))
-        terminal_print(COLOUR_YELLOW, width,
-                       result->verdict == VERDICT_STUCK ? "STUCK" : "LEAKED LOCK");
+        terminal_print(
+            COLOUR_YELLOW, width, "%s",
+            MESSAGE(result->verdict == VERDICT_STUCK ? "verdict_stuck" : "verdict_leaked_lock"));
     else if (result->verdict == VERDICT_SKIPPED)
-        terminal_print(COLOUR_DIM, width, "skipped");
+        terminal_print(COLOUR_DIM, width, "%s", MESSAGE("cell_skipped"));
     else if (is_incomplete(result))
-        terminal_print(COLOUR_YELLOW, width, "incomplete");
+        terminal_print(COLOUR_YELLOW, width, "%s", MESSAGE("cell_incomplete"));
     else
-        terminal_print(COLOUR_GREEN, width, "held");
+        terminal_print(COLOUR_GREEN, width, "%s", MESSAGE("cell_held"));
 }
 
 /* The same columns as the demo's table. A long name gets a line of its own. */
@@ -204,12 +207,12 @@ int check_command(const options *options)
     list known = {0};
     for (check_condition each = 0; each < CHECK_CONDITIONS; each++)
         known.items[known.count++] = conditions_name(each);
-    list_check(&options->conditions, &known, "condition");
+    list_check(&options->conditions, &known, "mistake_unknown_condition");
     check.options = options;
     check.requests = options->requests > 0 ? (int)options->requests : DEFAULT_REQUESTS;
     check.program = program_from_options(options);
     if (check.program == NULL)
-        harness_fail("name the program after --, as in: overspend check -- python3 my_lock.py");
+        MESSAGE_FAIL("mistake_no_program");
 
     check_conditions(&check);
     if (options->json) {

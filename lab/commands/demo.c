@@ -44,9 +44,10 @@ static void perform(void *context, size_t index)
     if ((run->condition != CONDITION_NORMAL) != demo->with_faults)
         return;
     run_perform(run);
-    terminal_progress("[%zu/%zu] %s, %s: paid %s of %s", ++demo->finished, demo->count,
-                      run->variant->name, CONDITION_NAMES.items[run->condition],
-                      MONEY(run->result.paid), MONEY(LOAD_BUDGET));
+    terminal_progress("[%zu/%zu] %s", ++demo->finished, demo->count,
+                      MESSAGE("demo_progress", "variant", run->variant->name, "condition",
+                              CONDITION_NAMES.items[run->condition], "paid",
+                              MONEY(run->result.paid), "budget", MONEY(LOAD_BUDGET)));
 }
 
 static cJSON *to_json(const demo *demo, bool with_charts)
@@ -59,15 +60,15 @@ static cJSON *to_json(const demo *demo, bool with_charts)
 
 int demo_command(const options *options)
 {
-    list_check(&options->conditions, &CONDITION_NAMES, "condition");
+    list_check(&options->conditions, &CONDITION_NAMES, "mistake_unknown_condition");
     demo demo = {0};
     catalog_open(&demo.catalog, options);
     if (!options->all && options->variants.count == 0)
         catalog_keep_basic(&demo.catalog);
     plan(&demo, options);
 
-    terminal_progress("[0/%zu] each run has real nodes, a real %s and real signals", demo.count,
-                      demo.catalog.store->title);
+    terminal_progress("[0/%zu] %s", demo.count,
+                      MESSAGE("demo_starting", "store", demo.catalog.store->title));
     jobs_run(demo.count, 1, perform, &demo);
     demo.with_faults = true;
     jobs_run(demo.count, FAULT_RUNS_AT_ONCE, perform, &demo);

@@ -3,6 +3,7 @@
 #include "lab/commands/commands.h"
 #include "lab/commands/subject.h"
 #include "lab/judging/timeline.h"
+#include "lab/messages/message.h"
 #include "lab/page/report.h"
 #include "lab/programs/program.h"
 #include "lab/terminal.h"
@@ -16,11 +17,12 @@ static void print_bounds(const exploration *exploration)
     const search_space *space = &exploration->space;
     const char *faults = MESSAGE("faults_at_most", "expiries", DECIMAL(space->expiries), "kills",
                                  DECIMAL(space->kills));
-    terminal_paragraph(COLOUR_PLAIN, "%s %s",
-                       MESSAGE(space->one_node ? "searched_one_node" : "searched", "schedules",
-                               MONEY(exploration->search.schedules), "requests",
-                               DECIMAL(space->requests), "faults", faults),
-                       MESSAGE("no_server_failed"));
+    char bounds[SENTENCE_SIZE];
+    message_format(bounds, ARGV(space->one_node ? "searched_one_node" : "searched", "schedules",
+                                MONEY(exploration->search.schedules), "requests",
+                                DECIMAL(space->requests), "faults", faults));
+    message_append_sentence(bounds, sizeof bounds, MESSAGE("no_server_failed"));
+    terminal_paragraph(COLOUR_PLAIN, "%s", bounds);
     if (exploration->search.ending != SEARCH_COMPLETE)
         terminal_paragraph(COLOUR_YELLOW, "%s", SEARCH_GAP(&exploration->search));
 }
@@ -30,7 +32,8 @@ static void print_result(const exploration *exploration, const char *saved_as)
     const variant_row *variant = exploration->variant;
     const history *replay = exploration->replay;
     if (replay == NULL) {
-        terminal_paragraph(COLOUR_GREEN, "No overspend found for %s.", variant->name);
+        terminal_paragraph(COLOUR_GREEN, "%s",
+                           MESSAGE("explore_none_found", "variant", variant->name));
         if (exploration->search.findings != 0)
             terminal_paragraph(COLOUR_YELLOW, "%s",
                                MESSAGE("check_also_seen", "findings",
@@ -40,14 +43,16 @@ static void print_result(const exploration *exploration, const char *saved_as)
     }
     timeline_print(replay);
     putchar('\n');
-    terminal_paragraph(COLOUR_BOLD, "%zu moves: %s.", replay->scenario->move_count,
-                       search_format_schedule((char[SENTENCE_SIZE]){0}, replay->scenario));
+    terminal_paragraph(COLOUR_BOLD, "%s",
+                       MESSAGE("explore_moves", "count",
+                               DECIMAL((int64_t)replay->scenario->move_count), "moves",
+                               search_format_schedule((char[SENTENCE_SIZE]){0}, replay->scenario)));
     print_bounds(exploration);
     if (saved_as != NULL && variant->program != NULL)
         terminal_paragraph(COLOUR_PLAIN, "%s", MESSAGE("check_replay", "file", saved_as));
     else if (saved_as != NULL)
-        printf("Replay it: overspend scenario %s --variant %s%s\n", saved_as, variant->name,
-               variant->store->flag);
+        puts(MESSAGE("explore_replay", "file", saved_as, "variant", variant->name, "flags",
+                     variant->store->flag));
 }
 
 int explore_command(const options *options)
@@ -56,9 +61,9 @@ int explore_command(const options *options)
     static exploration exploration;
     const variant_row *variant = exploration.variant = subject_open(&catalog, options);
     if (variant->skip_reason != NULL)
-        harness_fail("%s", variant->skip_reason);
+        harness_fail("%s", VARIANT_SKIP_REASON(variant));
     if (options->one_node && variant->program != NULL && !variant->program->is_service)
-        harness_fail("--one-node is for a service. A script has one request in each process");
+        MESSAGE_FAIL("mistake_one_node_script");
     exploration.space = (search_space){.requests = options->requests > 0 ? (int)options->requests
                                                                          : DEFAULT_REQUESTS,
                                        .one_node = options->one_node,

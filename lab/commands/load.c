@@ -2,11 +2,13 @@
 #include "lab/commands/commands.h"
 #include "lab/load/result.h"
 #include "lab/load/target.h"
+#include "lab/messages/message.h"
 #include "lab/terminal.h"
 
 #include <stdio.h>
 
 enum { STUCK_AFTER_MS = 15000 }; /* Longer than the article's lease. */
+enum { LABEL_WIDTH = 11 };
 
 /* Sends one claim to each URL before the load starts. A wrong route pays nothing, and would
  * otherwise look like a lock that holds. */
@@ -18,47 +20,56 @@ static bool try_each_url(target *target, generator *generator)
         http_ask(call, "POST", url, CLAIM_BODY(target->kmcode, CLAIM_JINE));
         generator_count(generator, call);
         answer answer = claim_answer(call);
-        if (answer == ANSWER_NO_BUDGET)
-            fprintf(stderr, "overspend: %s does not see the budget. Does it use another Redis?\n",
-                    url);
-        else if (answer > ANSWER_BUSY)
-            fprintf(stderr, "overspend: %s answered none of the article's sentences: %.300s\n", url,
-                    call->text);
-        if (answer == ANSWER_NO_BUDGET || answer > ANSWER_BUSY)
-            return false;
+        if (answer != ANSWER_NO_BUDGET && answer <= ANSWER_BUSY)
+            continue;
+        char reply[MAX_SHOWN_REPLY + 1] = "";
+        text_append(reply, sizeof reply, "%s", call->text);
+        fprintf(stderr, "overspend: %s\n",
+                MESSAGE(answer == ANSWER_NO_BUDGET ? "load_no_budget" : "load_not_understood",
+                        "url", url, "reply", reply));
+        return false;
     }
     return true;
+}
+
+static void print_figure(const char *label, colour colour, const char *value)
+{
+    printf("  %s", ALIGN_LEFT(label, LABEL_WIDTH));
+    terminal_print(colour, 0, "%s", value);
+    putchar('\n');
 }
 
 static void print_result(const result *result, const options *options)
 {
     const tally *tally = &result->tally;
-    printf("%s clients claimed %d at a time from a budget of %s.\n\n", MONEY(options->clients),
-           CLAIM_JINE, MONEY(LOAD_BUDGET));
-    printf("  paid       %s in %s approvals\n  balance    %s\n  overspent  ", MONEY(result->paid),
-           MONEY(tally->answers[ANSWER_APPROVED]), MONEY(result->balance));
+    printf("%s\n\n", MESSAGE("load_setting", "clients", MONEY(options->clients), "jine",
+                             DECIMAL(CLAIM_JINE), "budget", MONEY(LOAD_BUDGET)));
+    print_figure(MESSAGE("load_paid"), COLOUR_PLAIN,
+                 MESSAGE("load_paid_in", "paid", MONEY(result->paid), "approvals",
+                         MONEY(tally->answers[ANSWER_APPROVED])));
+    print_figure(MESSAGE("timeline_balance"), COLOUR_PLAIN, MONEY(result->balance));
     if (result->overspent > 0)
-        terminal_print(COLOUR_RED, 0, "%s", MONEY(result->overspent));
+        print_figure(MESSAGE("load_overspent"), COLOUR_RED, MONEY(result->overspent));
     else
-        terminal_print(COLOUR_GREEN, 0, "none seen");
-    printf("\n  busy       %s\n  unknown    %s\n  speed      %.0f requests a second; p50 %.1f ms, "
-           "p99 %.1f ms\n",
-           MONEY(tally->answers[ANSWER_BUSY]), MONEY(tally->answers[ANSWER_UNKNOWN]), tally->rps,
-           tally->p50_ms, tally->p99_ms);
+        print_figure(MESSAGE("load_overspent"), COLOUR_GREEN, MESSAGE("cell_none_seen"));
+    print_figure(MESSAGE("column_busy"), COLOUR_PLAIN, MONEY(tally->answers[ANSWER_BUSY]));
+    print_figure(MESSAGE("column_unknown"), COLOUR_PLAIN, MONEY(tally->answers[ANSWER_UNKNOWN]));
+    print_figure(MESSAGE("load_speed"), COLOUR_PLAIN,
+                 MESSAGE("load_speed_is", "rate", FORMAT("%.0f", tally->rps), "median",
+                         FORMAT("%.1f", tally->p50_ms), "tail", FORMAT("%.1f", tally->p99_ms)));
     if (result->ending == GENERATOR_STUCK)
-        terminal_paragraph(COLOUR_YELLOW,
-                           "STUCK: every claim was told to try later, even one by itself.");
+        terminal_paragraph(COLOUR_YELLOW, "%s", MESSAGE("load_stuck"));
     if (result->ending == GENERATOR_OUT_OF_TIME)
-        terminal_paragraph(COLOUR_YELLOW, "The run reached its limit before the budget was spent.");
+        terminal_paragraph(COLOUR_YELLOW, "%s", MESSAGE("load_out_of_time"));
     if (tally->unexpected_reply[0] != '\0')
-        terminal_paragraph(COLOUR_DIM, "A reply that was none of the article's: %s",
-                           tally->unexpected_reply);
+        terminal_paragraph(COLOUR_DIM, "%s",
+                           MESSAGE("load_odd_reply", "reply", tally->unexpected_reply));
 }
 
 int load_command(const options *options)
 {
     target *target = target_open(options);
-    terminal_progress("Spending the budget of account %s", target->kmcode);
+    terminal_progress("%s", MESSAGE("load_progress", "kmcode", target->kmcode));
     generator *generator = generator_open(&target->urls, target->kmcode, (size_t)options->clients);
     terminal_end_progress();
     bool understood = try_each_url(target, generator);

@@ -22,12 +22,15 @@ typedef struct {
 
 static void play_cell(void *context, size_t index)
 {
+    static const char *const VERDICTS[] = {"cell_held", "matrix_overspent", "matrix_stuck",
+                                           "cell_skipped", "matrix_lost"};
     matrix *matrix = context;
     const history *cell = matrix->cells[index] =
         play_scenario(&matrix->catalog.variants[index / matrix->columns],
                       &matrix->scenarios[index % matrix->columns]);
-    terminal_progress("[%zu/%zu] %s, %s: %s", ++matrix->finished, matrix->count,
-                      cell->variant->name, cell->scenario->name, VERDICT_NAMES[cell->verdict]);
+    terminal_progress("[%zu/%zu] %s", ++matrix->finished, matrix->count,
+                      MESSAGE("matrix_progress", "variant", cell->variant->name, "scenario",
+                              cell->scenario->name, "verdict", MESSAGE(VERDICTS[cell->verdict])));
 }
 
 /* A name goes on two lines, split after its first hyphen. */
@@ -40,8 +43,8 @@ static int upper_length(const char *name)
 static int column_width(const matrix *matrix, size_t column)
 {
     const char *name = matrix->scenarios[column].name;
-    int upper = upper_length(name);
-    int lower = terminal_columns(name + upper);
+    int lower = terminal_columns(name + upper_length(name));
+    int upper = terminal_columns(name) - lower;
     int widest = upper > lower ? upper : lower;
     if (column + 1 == matrix->columns)
         return 0;
@@ -81,17 +84,20 @@ static void print_skip(const matrix *matrix, size_t index)
             continue;
         if (i < index)
             return;
-        text_append(names, sizeof names, "%s%s", last != NULL ? ", " : "", other->variant->name);
+        message_append_item(names, sizeof names, other->variant->name);
         last = other->variant;
     }
     if (last != NULL)
-        terminal_paragraph(COLOUR_DIM, "%s %s skipped: %s", names,
-                           last == cell->variant ? "was" : "were", cell->why_skipped);
+        terminal_paragraph(
+            COLOUR_DIM, "%s",
+            MESSAGE(last == cell->variant ? "matrix_skipped_one" : "matrix_skipped_several",
+                    "variants", names, "reason", cell->why_skipped));
 }
 
 static void print_table(const matrix *matrix)
 {
-    static const char *const MARKS[] = {"·", "OVER", "STUCK", "skip", "LOST"};
+    const char *const marks[] = {"·", MESSAGE("cell_over"), MESSAGE("verdict_stuck"),
+                                 MESSAGE("cell_skip"), MESSAGE("cell_lost_short")};
     static const colour COLOURS[] = {COLOUR_GREEN, COLOUR_RED, COLOUR_YELLOW, COLOUR_DIM,
                                      COLOUR_RED};
     print_headings(matrix);
@@ -101,22 +107,20 @@ static void print_table(const matrix *matrix)
         if (column == 0)
             terminal_print(COLOUR_BOLD, NAME_WIDTH, "%s", cell->variant->name);
         terminal_print(COLOURS[cell->verdict], column_width(matrix, column), "%s",
-                       MARKS[cell->verdict]);
+                       marks[cell->verdict]);
         if (column + 1 == matrix->columns)
             putchar('\n');
     }
-    puts("\nOVER overspent    STUCK no claim can acquire again    · held\n"
-         "LOST the budget held, but the balance fell by less than was paid");
-    printf("See a cell's timeline: overspend scenario NAME --variant V%s\n",
-           matrix->catalog.store->flag);
+    printf("\n%s\n", MESSAGE("matrix_legend"));
+    puts(MESSAGE("matrix_see_a_cell", "flags", matrix->catalog.store->flag));
     for (size_t i = 0; i < matrix->count; i++) {
         const history *cell = matrix->cells[i];
         print_skip(matrix, i);
         if (cell->replays > 0)
-            terminal_paragraph(
-                COLOUR_DIM,
-                "%s, %s: replayed with a lease of %s ms, after an expiry that nobody scheduled.",
-                cell->variant->name, cell->scenario->name, MONEY(cell->short_lease_ms));
+            terminal_paragraph(COLOUR_DIM, "%s",
+                               MESSAGE("matrix_replayed", "variant", cell->variant->name,
+                                       "scenario", cell->scenario->name, "lease_ms",
+                                       MONEY(cell->short_lease_ms)));
     }
 }
 

@@ -2,6 +2,7 @@
 #include "lab/commands/commands.h"
 #include "lab/commands/subject.h"
 #include "lab/judging/timeline.h"
+#include "lab/messages/message.h"
 #include "lab/page/report.h"
 #include "lab/programs/program.h"
 #include "lab/scenarios/library.h"
@@ -12,7 +13,7 @@
 
 static int print_source(const char *name)
 {
-    list_check(&(list){{name}, 1}, library_names(), "scenario");
+    list_check(&(list){{name}, 1}, library_names(), "mistake_unknown_scenario");
     return fputs(library_text(name), stdout) == EOF;
 }
 
@@ -20,16 +21,16 @@ static _Noreturn void ask_for_a_name(void)
 {
     char names[MESSAGE_SIZE] = "";
     for (size_t i = 0; i < library_names()->count; i++)
-        text_append(names, sizeof names, "%s, ", library_names()->items[i]);
-    harness_fail("name a scenario: %sor the path of a file", names);
+        message_append_item(names, sizeof names, library_names()->items[i]);
+    MESSAGE_FAIL("mistake_no_scenario", "names", names);
 }
 
 /* A program always takes its own amount, so the budget must pay as many of those. */
 static void fit_amounts(scenario *scenario, int64_t jine)
 {
     if (scenario->has_jine && scenario->jine != jine)
-        harness_fail("%s has claims of %s. Give --jine %s too", scenario->name,
-                     DECIMAL(scenario->jine), DECIMAL(scenario->jine));
+        MESSAGE_FAIL("mistake_other_jine", "scenario", scenario->name, "jine",
+                     DECIMAL(scenario->jine));
     scenario->budget = scenario->budget * jine / scenario->jine;
     scenario->jine = jine;
 }

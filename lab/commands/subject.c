@@ -1,5 +1,6 @@
 #include "lab/commands/subject.h"
 
+#include "lab/messages/message.h"
 #include "lab/programs/program.h"
 
 #include <string.h>
@@ -10,7 +11,7 @@ const variant_row *subject_open(catalog *catalog, const options *options)
     if (program == NULL)
         return catalog_open_one(catalog, options);
     if (options->variants.count > 0)
-        harness_fail("give --variant or a program after --, not both");
+        MESSAGE_FAIL("mistake_variant_and_program");
     memset(catalog, 0, sizeof *catalog);
     catalog->store = program->row.store;
     catalog->variants[catalog->count++] = program->row;

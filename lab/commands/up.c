@@ -6,6 +6,7 @@
 #include "lab/client/node.h"
 #include "lab/commands/commands.h"
 #include "lab/load/generator.h"
+#include "lab/messages/message.h"
 #include "lab/output.h"
 #include "lab/terminal.h"
 
@@ -13,7 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NODES = 2, WATCH_MS = 500 };
+enum { NODES = 2, WATCH_MS = 500, LABEL_WIDTH = 7 };
 
 static const char KMCODE[] = "6602";
 
@@ -24,33 +25,28 @@ static void print_guide(const servers *servers, const process nodes[NODES], cons
     const char *first = nodes[0].url;
     const char *second = nodes[1].url;
     const char *claim = CLAIM_BODY(KMCODE, CLAIM_JINE);
-    terminal_print(COLOUR_BOLD, 0, "Two nodes share one private %s. Account %s has %s.",
-                   servers->store->title, KMCODE, MONEY(LOAD_BUDGET));
-    printf("\n  nodes  %s  %s\n  Redis  %s\n", first, second, redis->url);
+    terminal_print(COLOUR_BOLD, 0, "%s",
+                   MESSAGE("up_title", "store", servers->store->title, "kmcode", KMCODE, "budget",
+                           MONEY(LOAD_BUDGET)));
+    printf("\n  %s%s  %s\n  Redis  %s\n", ALIGN_LEFT(MESSAGE("up_nodes"), LABEL_WIDTH), first,
+           second, redis->url);
     if (database != NULL)
         printf("  SQL    %s\n", database->url);
-    printf("\nClaim 100, with no lock:\n  curl -d '%s' %s/reimbursement\n", claim, first);
-    printf("The same on the other node, under the watchdog lock:\n"
-           "  curl -d '%s' %s/reimbursement6\n",
-           claim, second);
-    printf("See the totals, and start a new period:\n  curl %s/budgets/%s\n"
-           "  curl -X PUT %s-d '{\"jine\":5000}' %s/budgets/%s\n",
-           first, KMCODE, token != NULL ? FORMAT("-H 'Authorization: Bearer %s' ", token) : "",
-           first, KMCODE);
+    printf("\n%s\n  curl -d '%s' %s/reimbursement\n", MESSAGE("up_claim"), claim, first);
+    printf("%s\n  curl -d '%s' %s/reimbursement6\n", MESSAGE("up_claim_with_lock"), claim, second);
+    printf("%s\n  curl %s/budgets/%s\n  curl -X PUT %s-d '{\"jine\":5000}' %s/budgets/%s\n",
+           MESSAGE("up_totals"), first, KMCODE,
+           token != NULL ? FORMAT("-H 'Authorization: Bearer %s' ", token) : "", first, KMCODE);
     if (token != NULL)
-        printf("Beyond loopback, PUT and /lab need that token. For overspend load and "
-               "scripts/load:\n  export REIMBURSED_ADMIN_TOKEN=%s\n",
-               token);
+        printf("%s\n  export REIMBURSED_ADMIN_TOKEN=%s\n", MESSAGE("up_token"), token);
     if (database != NULL)
-        printf("Set a budget by hand, and read the ledger:\n"
-               "  psql %s -c \"INSERT INTO budgets VALUES ('6603', 5000)\"\n"
+        printf("%s\n  psql %s -c \"INSERT INTO budgets VALUES ('6603', 5000)\"\n"
                "  psql %s -c 'TABLE ledger'\n\n",
-               database->url, database->url);
+               MESSAGE("up_ledger"), database->url, database->url);
     else
-        printf("Set a budget by hand, and watch every command:\n"
-               "  redis-cli -p %d set 6603 5000\n  redis-cli -p %d monitor\n\n",
-               redis->port, redis->port);
-    puts("Ctrl-C stops it all, and the data goes with it.");
+        printf("%s\n  redis-cli -p %d set 6603 5000\n  redis-cli -p %d monitor\n\n",
+               MESSAGE("up_monitor"), redis->port, redis->port);
+    puts(MESSAGE("up_stop"));
     output_flush();
 }
 
@@ -59,7 +55,7 @@ int up_command(const options *options)
     const char *host = options->host != NULL ? options->host : "127.0.0.1";
     if (strcmp(host, "localhost") != 0 && strcmp(host, "127.0.0.1") != 0 &&
         strcmp(host, "0.0.0.0") != 0)
-        harness_fail("--host takes 127.0.0.1, or 0.0.0.0 for every address of this machine");
+        MESSAGE_FAIL("mistake_host");
 
     http_call call = {0};
     char token[UUID_STR_LEN];
@@ -87,5 +83,5 @@ int up_command(const options *options)
 
     while (!harness_has_ended(nodes[0].pid) || !harness_has_ended(nodes[1].pid))
         clock_sleep_ms(WATCH_MS);
-    harness_fail("both nodes have ended");
+    MESSAGE_FAIL("mistake_nodes_ended");
 }

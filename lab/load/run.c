@@ -16,12 +16,7 @@ enum {
 };
 
 const list CONDITION_NAMES = {{"normal", "slow", "frozen", "crash"}, CONDITION_COUNT};
-const char *const CONDITION_MEANINGS[] = {
-    [CONDITION_NORMAL] = "plain contention",
-    [CONDITION_SLOW] = "a holder works for longer than its lease",
-    [CONDITION_FROZEN] = "a holder's node is stopped (SIGSTOP) for longer than its lease",
-    [CONDITION_CRASH] = "a holder's node is killed (SIGKILL), and started again",
-};
+const char *const CONDITION_MEANINGS[] = {"demo_normal", "demo_slow", "demo_frozen", "demo_crash"};
 
 typedef struct {
     servers servers;

@@ -15,7 +15,7 @@ typedef enum {
 } condition;
 
 extern const list CONDITION_NAMES;
-extern const char *const CONDITION_MEANINGS[];
+extern const char *const CONDITION_MEANINGS[]; /* The names of messages. */
 
 typedef struct {
     const variant_row *variant;

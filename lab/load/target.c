@@ -2,6 +2,7 @@
 
 #include "common/listen.h"
 #include "lab/client/node.h"
+#include "lab/messages/message.h"
 #include "lab/processes/harness.h"
 
 #include <stdio.h>
@@ -25,14 +26,11 @@ static void add_url(target *target, const char *typed)
     char part[URL_SIZE];
     if (curl_url_set(url, CURLUPART_URL, typed, CURLU_GUESS_SCHEME) != CURLUE_OK ||
         (take_part(url, CURLUPART_SCHEME, part), strncmp(part, "http", 4) != 0))
-        harness_fail("--url %s is no HTTP URL; try http://127.0.0.1:8080/reimbursement", typed);
+        MESSAGE_FAIL("mistake_not_http", "url", typed);
     take_part(url, CURLUPART_HOST, part);
     net_address address;
     if (!address_parse(part, 0, &address) || !address_is_loopback(address.host))
-        harness_fail(
-            "load stays on this machine, and %s is not loopback. Use 127.0.0.1; for a service "
-            "of yours elsewhere, run overspend there",
-            part);
+        MESSAGE_FAIL("mistake_not_loopback", "host", part);
     take_part(url, CURLUPART_PATH, part);
     if (strcmp(part, "/") == 0)
         curl_url_set(url, CURLUPART_PATH, "/reimbursement", 0);
@@ -77,20 +75,19 @@ static void seed_by_put(target *target)
     if (http_ask(call, "PUT", target->budget_url, CLAIM_BODY(target->kmcode, LOAD_BUDGET)))
         return;
     if (call->status == 0)
-        harness_fail("%s: %s. Is the service running?", target->urls.items[0], call->text);
+        MESSAGE_FAIL("mistake_no_service", "url", target->urls.items[0], "reason", call->text);
     if (call->status == 401)
-        harness_fail("PUT %s needs the service's token. Set REIMBURSED_ADMIN_TOKEN to it",
-                     target->budget_url);
-    harness_fail(
-        "PUT %s got status %ld: %.300s\nIf the service has no such route, name its Redis with "
-        "--redis URL, and the budget is set there",
-        target->budget_url, call->status, text_trim((char *)FORMAT("%s", call->text)));
+        MESSAGE_FAIL("mistake_no_token", "url", target->budget_url);
+    char reply[MAX_SHOWN_REPLY + 1] = "";
+    text_append(reply, sizeof reply, "%s", text_trim((char *)FORMAT("%s", call->text)));
+    MESSAGE_FAIL("mistake_put_refused", "url", target->budget_url, "status", DECIMAL(call->status),
+                 "reply", reply);
 }
 
 target *target_open(const options *options)
 {
     if (options->urls.count == 0)
-        harness_fail("load needs --url, as in --url http://127.0.0.1:8080/reimbursement");
+        MESSAGE_FAIL("mistake_no_url");
     target *target = harness_allocate(1, sizeof *target);
     target->call.token = options->admin_token;
     claim_new_kmcode(target->kmcode);

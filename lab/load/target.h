@@ -4,6 +4,8 @@
 #include "clients/redis/client.h"
 #include "lab/load/generator.h"
 
+enum { MAX_SHOWN_REPLY = 300 };
+
 typedef struct {
     list urls;
     char url_texts[MAX_LISTED][URL_SIZE];

@@ -52,7 +52,7 @@ cJSON *messages_to_json(void)
     return document;
 }
 
-static const char *find_template(const char *name)
+const char *message_text(const char *name)
 {
     const char *template =
         cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(current_catalogue(), name));
@@ -75,7 +75,7 @@ static const char *find_argument(const char *text, string_list arguments, size_t
 const char *message_format(char text[SENTENCE_SIZE], string_list message)
 {
     text[0] = '\0';
-    for (const char *rest = find_template(message[0]); *rest != '\0';) {
+    for (const char *rest = message_text(message[0]); *rest != '\0';) {
         size_t length = 0;
         const char *value = find_argument(rest, message + 1, &length);
         if (value != NULL) {

@@ -14,6 +14,9 @@ enum { MAX_MESSAGE_ARGUMENTS = 6, ARGUMENT_SIZE = 48, SENTENCE_SIZE = 2048 };
 /* `message` is the name, and then each argument's name and value. */
 const char *message_format(char text[SENTENCE_SIZE], string_list message);
 
+/* A message that has no arguments, as text that lives as long as the lab. */
+const char *message_text(const char *name);
+
 /* Ends the lab with the message, as harness_fail does. */
 #define MESSAGE_FAIL(...) message_fail(ARGV(__VA_ARGS__))
 _Noreturn void message_fail(string_list message);

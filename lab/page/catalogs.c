@@ -88,7 +88,7 @@ const variant_row *api_playable_variant(const catalog *catalog, const char *name
     const variant_row *variant = api_variant(catalog, name, error);
     if (variant == NULL || variant->skip_reason == NULL)
         return variant;
-    EXPLAIN(error, "%s", variant->skip_reason);
+    EXPLAIN(error, "%s", VARIANT_SKIP_REASON(variant));
     return NULL;
 }
 

@@ -31,14 +31,15 @@ cJSON *report_describe_catalog(const catalog *catalog)
     for (const variant_row *row = catalog->variants; row < catalog->variants + catalog->count;
          row++) {
         cJSON *variant = add_named(variants, row->name);
-        cJSON_AddStringToObject(variant, "summary", row->summary);
+        cJSON_AddStringToObject(variant, "summary", VARIANT_SUMMARY(row));
         cJSON_AddStringToObject(variant, "route", row->route);
-        cJSON_AddStringToObject(variant, "needs", row->skip_reason != NULL ? row->skip_reason : "");
+        cJSON_AddStringToObject(variant, "needs",
+                                row->skip_reason != NULL ? VARIANT_SKIP_REASON(row) : "");
     }
     cJSON *conditions = cJSON_AddArrayToObject(document, "conditions");
     for (size_t i = 0; i < CONDITION_NAMES.count; i++)
         cJSON_AddStringToObject(add_named(conditions, CONDITION_NAMES.items[i]), "meaning",
-                                CONDITION_MEANINGS[i]);
+                                MESSAGE(CONDITION_MEANINGS[i]));
     cJSON_AddStringToObject(document, "store", catalog->store->name);
     const list in_matrix = library_matrix_names(catalog->store);
     cJSON *scenarios = cJSON_AddArrayToObject(document, "scenarios");
@@ -54,7 +55,7 @@ cJSON *report_describe_catalog(const catalog *catalog)
 
 static _Noreturn void cannot_write(const char *path)
 {
-    harness_fail("cannot write %s: %s", path, strerror(errno));
+    MESSAGE_FAIL("mistake_cannot_write", "file", path, "reason", strerror(errno));
 }
 
 void report_check(const options *options)
@@ -90,5 +91,5 @@ void report_write(const char *path, const char *kind, cJSON *data, const catalog
     if (ferror(file) || fclose(file) != 0)
         cannot_write(path);
     free(json);
-    fprintf(stderr, "Wrote %s\n", path);
+    fprintf(stderr, "%s\n", MESSAGE("report_written", "file", path));
 }

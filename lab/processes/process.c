@@ -1,6 +1,7 @@
 #include "lab/processes/process.h"
 
 #include "common/thread.h"
+#include "lab/messages/message.h"
 
 #include <errno.h>
 #include <libgen.h>
@@ -94,12 +95,9 @@ static _Noreturn void did_not_start(const process *process, char *log)
 {
     harness_check_folder();
     if (*log == '\0' && harness_could_not_run(process->pid))
-        harness_fail(
-            "cannot run %s. Is it installed? scripts/demo installs and builds what is needed",
-            process->command[0]);
+        MESSAGE_FAIL("mistake_not_installed", "command", process->command[0]);
     if (strstr(log, "Address already in use") != NULL)
-        harness_fail("port %d is in use. Stop what is on it, or choose others with --port",
-                     process->port);
+        MESSAGE_FAIL("mistake_port_in_use", "number", DECIMAL(process->port));
     char fate[MESSAGE_SIZE];
     int status = harness_exit_status(process->pid);
     if (!harness_has_ended(process->pid))

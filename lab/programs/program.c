@@ -3,6 +3,7 @@
 #include "lab/client/http.h"
 #include "lab/escape.h"
 #include "lab/files.h"
+#include "lab/messages/message.h"
 #include "lab/programs/sql_text.h"
 
 #include <ctype.h>
@@ -28,7 +29,7 @@ static void read_request(program *program, const char *request)
 {
     static char copy[MAX_PATH_BYTES + 1];
     if (strlen(request) > MAX_PATH_BYTES)
-        harness_fail("--request may have %d bytes at most", MAX_PATH_BYTES);
+        MESSAGE_FAIL("mistake_too_long", "what", "--request", "most", DECIMAL(MAX_PATH_BYTES));
     text_copy(copy, sizeof copy, request);
     request = text_trim(copy);
     size_t length = 0;
@@ -37,11 +38,9 @@ static void read_request(program *program, const char *request)
     program->path = request + length + strspn(request + length, " \t");
     if (*program->path != '/' || length >= sizeof program->method ||
         (length > 0 && program->path == request + length))
-        harness_fail("--request takes a method and a path, as in 'POST /reimbursement'. The lab "
-                     "chooses the host and the port");
+        MESSAGE_FAIL("mistake_request");
     if (strpbrk(program->path, " \t\r\n") != NULL)
-        harness_fail("--request ends with its path. Write a space in the path as %%20, and give a "
-                     "body with --body");
+        MESSAGE_FAIL("mistake_request_tail");
     text_copy(program->method, sizeof program->method, "POST");
     for (size_t i = 0; i < length; i++) {
         program->method[i] = (char)toupper((unsigned char)request[i]);
@@ -53,14 +52,13 @@ static void read_request(program *program, const char *request)
 static void check_key(const char *key)
 {
     if (*key == '\0')
-        harness_fail("--key is empty. Name the Redis string that has the balance");
+        MESSAGE_FAIL("mistake_key_empty");
     char escaped[WIRE_KEY_SIZE] = "";
     escape_append(escaped, sizeof escaped, key, strlen(key));
     if (strlen(key) > MAX_KEY_BYTES || strcmp(escaped, key) != 0)
-        harness_fail("--key takes up to %d bytes of UTF-8, with no backslash or control character",
-                     MAX_KEY_BYTES);
+        MESSAGE_FAIL("mistake_key", "most", DECIMAL(MAX_KEY_BYTES));
     if (strstr(key, "{n}") != NULL)
-        harness_fail("--key cannot have {n}, because all requests must share one balance");
+        MESSAGE_FAIL("mistake_key_per_request");
 }
 
 static const char *default_body(const program *program)
@@ -102,10 +100,9 @@ static void read_store_flags(program *program, const options *options)
     if (program_has_database(program))
         return;
     if (options->balance != NULL)
-        harness_fail("--balance is SQL, and needs --store postgres. In Redis, --key names the "
-                     "balance");
+        MESSAGE_FAIL("mistake_balance_in_redis");
     if (mentions(program->command, "{postgres}"))
-        harness_fail("{postgres} needs --store postgres");
+        MESSAGE_FAIL("mistake_postgres_placeholder");
 }
 
 program *program_from_options(const options *options)
@@ -117,16 +114,16 @@ program *program_from_options(const options *options)
     program->command = options->command;
     const char *file = program->command[0];
     if (strchr(file, '/') != NULL && access(file, X_OK) != 0)
-        harness_fail("cannot run %s: %s%s", file, strerror(errno),
-                     errno == EACCES ? ". Make it executable, or name its interpreter first" : "");
+        MESSAGE_FAIL(errno == EACCES ? "mistake_not_executable" : "mistake_cannot_run", "file",
+                     file, "reason", strerror(errno));
     program->is_service = options->request != NULL || mentions(options->command, "{port}");
     if (!program->is_service && (options->body != NULL || options->headers.count > 0))
-        harness_fail("--body and --header are for a service. Add --request 'POST /path'");
+        MESSAGE_FAIL("mistake_body_for_script");
     check_key(options->key);
     program->key = options->key;
     program->jine = options->jine;
     if (options->approved != NULL && *options->approved == '\0')
-        harness_fail("--approved is empty. Give a text that only approvals have");
+        MESSAGE_FAIL("mistake_approved_empty");
     program->approved_text = options->approved;
     program->headers = &options->headers;
     read_request(program, options->request != NULL ? options->request : "/reimbursement");

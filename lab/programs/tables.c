@@ -1,6 +1,7 @@
 #include "lab/programs/tables.h"
 
 #include "clients/postgres/statement.h"
+#include "lab/messages/message.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -56,7 +57,7 @@ static bool try_setup(database *database, const char *setup, char error[MESSAGE_
 static void run_setup(database *database, const program *program, int64_t budget)
 {
     if (strcasestr(program->setup, "FROM stdin") != NULL)
-        harness_fail("--setup cannot have COPY FROM stdin. Use INSERT, as pg_dump --inserts does");
+        MESSAGE_FAIL("mistake_setup_copy");
     char error[MESSAGE_SIZE];
     char *setup = program_expand(program->setup, ARGV(BUDGET_PLACEHOLDER, DECIMAL(budget)));
     bool has_run = try_setup(database, setup, error);
@@ -65,9 +66,7 @@ static void run_setup(database *database, const program *program, int64_t budget
         has_run = try_setup(database, setup, error);
     }
     if (!has_run)
-        harness_fail("--setup: %s. With --store postgres, the file is SQL, without psql's "
-                     "backslash commands",
-                     error);
+        MESSAGE_FAIL("mistake_setup_sql", "reason", error);
     free(setup);
 }
 
@@ -81,15 +80,12 @@ static void add_default_account(database *database, const program *program)
                                 "CREATE VIEW overspend.balance AS "
                                 "SELECT balance FROM budgets WHERE kmcode = '{}'",
                   key, error))
-        harness_fail("cannot add %s to budgets(kmcode, balance): %s. For a table of your own, add "
-                     "the row in --setup, and give the query that reads it with --balance",
-                     program->key, error);
+        MESSAGE_FAIL("mistake_cannot_add_account", "key", program->key, "reason", error);
     free(key);
 }
 
 static void create_balance_view(database *database, const program *program)
 {
-    static const char EXAMPLE[] = "as in 'SELECT cents FROM accounts WHERE id = 7'";
     char error[MESSAGE_SIZE];
     if (program->setup == NULL)
         add_default_account(database, program);
@@ -97,17 +93,16 @@ static void create_balance_view(database *database, const program *program)
                   "DROP VIEW IF EXISTS overspend.balance; "
                   "CREATE VIEW overspend.balance (balance) AS {}",
                   program->balance_sql, error))
-        harness_fail("--balance: %s. It takes one query of the tables that --setup makes, %s",
-                     error, EXAMPLE);
+        MESSAGE_FAIL("mistake_balance_query", "reason", error);
     if (ask(database, "SELECT count(*) FROM pg_attribute "
                       "WHERE attrelid = 'overspend.balance'::regclass") != 1)
-        harness_fail("--balance must select one column, %s", EXAMPLE);
+        MESSAGE_FAIL("mistake_balance_columns");
     int64_t rows, balance;
     if (!database_ask(database, "SELECT count(*) FROM overspend.balance", NULL, &rows, 1, error))
         harness_fail("--balance: %s", error);
     if (rows != 1)
-        harness_fail("--balance gives %s rows, and must give one. %s", DECIMAL(rows),
-                     rows == 0 ? "Insert the account in --setup" : "Name the account with WHERE");
+        MESSAGE_FAIL(rows == 0 ? "mistake_balance_no_row" : "mistake_balance_rows", "rows",
+                     DECIMAL(rows));
     if (!database_ask(database, "TABLE overspend.balance", NULL, &balance, 1, error))
         harness_fail("--balance: %s", error);
 }
@@ -164,16 +159,13 @@ static bool restore(database *database, const program *program, int64_t budget, 
 
 void tables_reset(database *database, const program *program, int64_t budget)
 {
-    static const char ADVICE[] =
-        "Let --balance select a plain column of one table, or write " BUDGET_PLACEHOLDER
-        " in --setup wherever the starting balance belongs";
     char error[MESSAGE_SIZE];
     if (!restore(database, program, budget, false, error))
-        harness_fail("cannot set the balance to %s: %s. %s", DECIMAL(budget), error, ADVICE);
+        MESSAGE_FAIL("mistake_balance_not_settable", "wanted", DECIMAL(budget), "reason", error);
     int64_t balance = ask(database, TABLES_BALANCE_SQL);
     if (balance != budget)
-        harness_fail("the balance is %s after the lab has set it to %s. %s", DECIMAL(balance),
-                     DECIMAL(budget), ADVICE);
+        MESSAGE_FAIL("mistake_balance_not_set", "balance", DECIMAL(balance), "wanted",
+                     DECIMAL(budget));
 }
 
 bool tables_refill(database *database, const program *program, int64_t budget)

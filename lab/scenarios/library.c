@@ -2,6 +2,7 @@
 
 #include "common/embedded.h"
 #include "lab/files.h"
+#include "lab/messages/message.h"
 #include "lab/processes/harness.h"
 
 #include <pthread.h>
@@ -61,7 +62,7 @@ const char *library_text(const char *name)
 static char *read_file(const char *path)
 {
     if (access(path, F_OK) != 0 && strpbrk(path, "./") == NULL)
-        list_check(&(list){{path}, 1}, library_names(), "scenario");
+        list_check(&(list){{path}, 1}, library_names(), "mistake_unknown_scenario");
     return files_read_text(path, MAX_FILE_BYTES);
 }
 
@@ -71,9 +72,8 @@ void library_load(const char *name_or_path, scenario *scenario)
     char *from_file = built_in == NULL ? read_file(name_or_path) : NULL;
     char error[MESSAGE_SIZE];
     if (!scenario_parse(basename(name_or_path), built_in ? built_in : from_file, scenario, error))
-        harness_fail("%s, %s", name_or_path, error);
+        MESSAGE_FAIL("mistake_in_file", "file", name_or_path, "mistake", error);
     if (scenario->move_count == 0)
-        harness_fail("%s has no moves; see one with: overspend scenario slow --print",
-                     name_or_path);
+        MESSAGE_FAIL("mistake_no_moves", "file", name_or_path);
     free(from_file);
 }

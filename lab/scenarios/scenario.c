@@ -1,6 +1,7 @@
 #include "lab/scenarios/scenario.h"
 
 #include "lab/escape.h"
+#include "lab/messages/message.h"
 #include "lab/processes/harness.h"
 #include "lab/scenarios/typing.h"
 
@@ -32,6 +33,9 @@ static const struct {
     [MOVE_DOWN] = {"down", "down 3, for one of the lock's three servers"},
     [MOVE_RESTART] = {"restart", "restart 2, for one of the lock's three servers"},
 };
+/* What else a line may start with. */
+static const char *const FIRST_WORDS[] = {
+    "about", "budget", "jine", "min-replicas", "one-node", "lost-reply", "idempotency-key"};
 static const char *const STOPS[] = {"end", "read", "write", "commit", "release", "last-release"};
 
 void scenario_init(scenario *scenario, const char *name, int requests)
@@ -112,13 +116,13 @@ void scenario_save(const scenario *scenario, const char *path)
 {
     FILE *file = fopen(path, "we");
     if (file == NULL)
-        harness_fail("cannot write %s: %s", path, strerror(errno));
+        MESSAGE_FAIL("mistake_cannot_write", "file", path, "reason", strerror(errno));
     fprintf(file, "about %s\nbudget %s\njine %s\n%s\n", scenario->about, DECIMAL(scenario->budget),
             DECIMAL(scenario->jine), scenario->one_node ? "one-node\n" : "");
     for (size_t i = 0; i < scenario->move_count; i++)
         fprintf(file, "%s\n", MOVE_TEXT(&scenario->moves[i]));
     if (ferror(file) || fclose(file) != 0)
-        harness_fail("cannot write %s: %s", path, strerror(errno));
+        MESSAGE_FAIL("mistake_cannot_write", "file", path, "reason", strerror(errno));
 }
 
 typedef struct {
@@ -182,22 +186,23 @@ static verb node_state(const scenario *scenario, int request)
 static bool node_allows(const scenario *scenario, verb verb, int request, char *error)
 {
     int state = (int)node_state(scenario, request);
-    char name = REQUEST_NAME(request);
+    const char name[] = {REQUEST_NAME(request), '\0'};
     if (verb == MOVE_EXPIRE || verb == MOVE_OUTLAST)
         return true;
     if (state == MOVE_KILL)
-        return FAIL(error, "%c's node has been killed", name);
+        return MESSAGE_ERROR(error, "syntax_killed", "request", name);
     if (verb == MOVE_THAW)
-        return state == MOVE_FREEZE || FAIL(error, "%c's node is not frozen", name);
+        return state == MOVE_FREEZE || MESSAGE_ERROR(error, "syntax_not_frozen", "request", name);
     return state == MOVE_THAW || verb == MOVE_KILL ||
-           FAIL(error, "%c's node is frozen; thaw %c first", name, name);
+           MESSAGE_ERROR(error, "syntax_frozen", "request", name);
 }
 
 static bool read_request_move(const line *line, scenario *scenario, move *move, char *error)
 {
     verb verb = move->verb;
     if (!read_operands(line, scenario, move))
-        return FAIL(error, "write it as: %s. The requests are A, B and C", VERBS[verb].example);
+        return MESSAGE_ERROR(error, "syntax_request_move", "example",
+                             TRANSLATED("example_", VERBS[verb].example));
     return node_allows(scenario, verb, move->request, error) &&
            (verb != MOVE_ALTERNATE || node_allows(scenario, verb, move->other, error));
 }
@@ -209,10 +214,11 @@ static bool read_server_move(const line *line, scenario *scenario, move *move, c
     if (line->count != 1U + numbered ||
         (numbered &&
          !(text_to_whole(line->words[1], MAX_SERVER_NUMBER, &move->server) && move->server > 0)))
-        return FAIL(error, "write it as: %s", VERBS[move->verb].example);
+        return MESSAGE_ERROR(error, "syntax_move", "example",
+                             TRANSLATED("example_", VERBS[move->verb].example));
     return numbered ||
            !(scenario_has(scenario, MOVE_FAILOVER) || scenario_has(scenario, move->verb)) ||
-           FAIL(error, "there is one replica: it can be cut once, and then promoted once");
+           MESSAGE_ERROR(error, "syntax_one_replica");
 }
 
 static bool read_move(const line *line, verb verb, scenario *scenario, char *error)
@@ -221,7 +227,7 @@ static bool read_move(const line *line, verb verb, scenario *scenario, char *err
     if (!(verb >= MOVE_CUT ? read_server_move : read_request_move)(line, scenario, &move, error))
         return false;
     if (scenario->move_count == MAX_MOVES)
-        return FAIL(error, "a scenario may have %d moves at most", MAX_MOVES);
+        return MESSAGE_ERROR(error, "syntax_too_many_moves", "most", DECIMAL(MAX_MOVES));
     scenario->moves[scenario->move_count++] = move;
     return true;
 }
@@ -239,18 +245,18 @@ static bool read_setting(const line *line, scenario *scenario, char *error)
 {
     const char *name = line->words[0];
     if (scenario->move_count > 0)
-        return FAIL(error, "%s must come before the first move", name);
+        return MESSAGE_ERROR(error, "syntax_setting_too_late", "setting", name);
     bool *option = switch_named(name, scenario);
     if (option != NULL)
-        return (*option = line->count == 1) || FAIL(error, "%s takes no value", name);
+        return (*option = line->count == 1) ||
+               MESSAGE_ERROR(error, "syntax_takes_no_value", "setting", name);
     if (is(name, "min-replicas"))
         return (line->count == 2 && text_to_whole(line->words[1], 1, &scenario->min_replicas)) ||
-               FAIL(error, "min-replicas takes 0 or 1, as there is one replica");
+               MESSAGE_ERROR(error, "syntax_min_replicas");
     scenario->has_jine |= is(name, "jine");
     int64_t *amount = is(name, "budget") ? &scenario->budget : &scenario->jine;
     return (line->count == 2 && text_to_whole(line->words[1], MAX_AMOUNT, amount) && *amount > 0) ||
-           FAIL(error, "%s takes a whole number from 1 to %d, as in: %s 200", name, MAX_AMOUNT,
-                name);
+           MESSAGE_ERROR(error, "syntax_amount", "setting", name, "most", DECIMAL(MAX_AMOUNT));
 }
 
 /* `text` is the clean form of `typed`. */
@@ -280,20 +286,18 @@ static bool read_clean_line(char *text, char *typed, scenario *scenario, char *e
     }
     char shown[MAX_SHOWN_WORD] = "";
     escape_append(shown, sizeof shown, first, strlen(first));
-    EXPLAIN(error,
-            "unknown word \"%s\". A line starts with about, budget, jine, min-replicas, "
-            "one-node, lost-reply, "
-            "idempotency-key",
-            shown);
+    char words[MESSAGE_SIZE] = "";
+    for (size_t i = 0; i < COUNT(FIRST_WORDS); i++)
+        message_append_item(words, sizeof words, FIRST_WORDS[i]);
     for (size_t i = 0; i < COUNT(VERBS); i++)
-        text_append(error, MESSAGE_SIZE, ", %s", VERBS[i].name);
-    return false;
+        message_append_item(words, sizeof words, VERBS[i].name);
+    return MESSAGE_ERROR(error, "syntax_unknown_word", "word", shown, "words", words);
 }
 
 static bool read_line(char *typed, scenario *scenario, char *error)
 {
     if (u8_check((const uint8_t *)typed, strlen(typed)) != NULL)
-        return FAIL(error, "it is not UTF-8");
+        return MESSAGE_ERROR(error, "syntax_not_utf8");
     char *text = strdup(typed);
     if (text == NULL)
         return FAIL(error, "out of memory");
@@ -314,5 +318,5 @@ bool scenario_parse(const char *name, const char *text, scenario *scenario,
     for (char *rest = copy; good && rest != NULL; number++)
         good = read_line(strsep(&rest, "\n"), scenario, why);
     free(copy);
-    return good || FAIL(error, "line %d: %s", number, why);
+    return good || MESSAGE_ERROR(error, "syntax_line", "line", DECIMAL(number), "mistake", why);
 }

@@ -18,8 +18,7 @@ const char *conditions_name(check_condition condition)
 
 static void say(condition_result *result, const char *text)
 {
-    text_append(result->searched, sizeof result->searched, "%s%s",
-                result->searched[0] != '\0' ? " " : "", text);
+    message_append_sentence(result->searched, sizeof result->searched, text);
 }
 
 static void run(condition_result *result, search_space space, const char *faults)

@@ -394,6 +394,6 @@ const char *search_format_schedule(char text[SENTENCE_SIZE], const scenario *sch
 {
     text[0] = '\0';
     for (size_t i = 0; i < schedule->move_count; i++)
-        text_append(text, SENTENCE_SIZE, "%s%s", i > 0 ? ", " : "", MOVE_TEXT(&schedule->moves[i]));
+        message_append_item(text, SENTENCE_SIZE, MOVE_TEXT(&schedule->moves[i]));
     return text;
 }

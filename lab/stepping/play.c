@@ -1,6 +1,7 @@
 #include "lab/stepping/play.h"
 
 #include "lab/judging/judge.h"
+#include "lab/messages/message.h"
 #include "lab/stepping/drivers.h"
 #include "lab/stepping/moves.h"
 #include "lab/stepping/rehearsal.h"
@@ -76,10 +77,9 @@ bool play_on_stage(stage *stage, const scenario *scenario)
 static bool program_can_play(const program *program, const scenario *scenario, char *why)
 {
     if (scenario_needs_a_replica(scenario) || scenario->keyed)
-        return FAIL(why, "%s needs a replica or an Idempotency-Key, which only our variants get.",
-                    scenario->name);
+        return MESSAGE_ERROR(why, "skip_only_variants", "scenario", scenario->name);
     return !scenario->one_node || program->is_service ||
-           FAIL(why, "%s needs two requests in one process, and a script has one.", scenario->name);
+           MESSAGE_ERROR(why, "skip_script_has_one_request", "scenario", scenario->name);
 }
 
 /* Whether a request may be under way at the failover, or at the end if there is none. */
@@ -98,15 +98,14 @@ static bool suits_the_store(const variant_row *variant, const scenario *scenario
 {
     if (!variant->store->uses_database)
         return !scenario_stops_at(scenario, STOP_AT_COMMIT) ||
-               FAIL(why, "%s stops at a COMMIT, and Redis has none. Add --store postgres.",
-                    scenario->name);
+               MESSAGE_ERROR(why, "skip_no_commit", "scenario", scenario->name);
     if (!scenario_has(scenario, MOVE_CUT) && !scenario_has(scenario, MOVE_FAILOVER))
         return true;
     if (!variant_has_a_lock(variant) || variant->backend != &LAB_BACKEND_REDIS)
-        return FAIL(why, "neither the lock nor the budget is in the Redis that fails over.");
+        return MESSAGE_ERROR(why, "skip_nothing_in_redis");
     return interrupts_a_request(scenario) ||
-           FAIL(why, "%s loses a write in Redis, and the budget is in %s.", scenario->name,
-                variant->store->title);
+           MESSAGE_ERROR(why, "skip_budget_elsewhere", "scenario", scenario->name, "store",
+                         variant->store->title);
 }
 
 static bool suits_the_lock_servers(const variant_row *variant, const scenario *scenario, char *why)
@@ -115,26 +114,24 @@ static bool suits_the_lock_servers(const variant_row *variant, const scenario *s
         return true;
     const lab_backend *backend = variant->backend->for_server_faults;
     if (backend == NULL)
-        return FAIL(
-            why, "%s",
-            MESSAGE("skip_no_lock_servers", "scenario", scenario->name, "variant", variant->name));
+        return MESSAGE_ERROR(why, "skip_no_lock_servers", "scenario", scenario->name, "variant",
+                             variant->name);
     return !backend->needs_a_majority ||
            scenario_most_servers_down(scenario) <= backend->server_count / 2 ||
-           FAIL(why, "%s",
-                MESSAGE("skip_no_majority", "scenario", scenario->name, "variant", variant->name));
+           MESSAGE_ERROR(why, "skip_no_majority", "scenario", scenario->name, "variant",
+                         variant->name);
 }
 
 static bool can_play(const variant_row *variant, const scenario *scenario, char *why)
 {
     if (variant->skip_reason != NULL)
-        return FAIL(why, "%s.", variant->skip_reason);
+        return MESSAGE_ERROR(why, "skip_variant", "reason", VARIANT_SKIP_REASON(variant));
     if (!suits_the_lock_servers(variant, scenario, why) || !suits_the_store(variant, scenario, why))
         return false;
     if (variant->program != NULL)
         return program_can_play(variant->program, scenario, why);
     return !scenario->keyed || variant->idempotent ||
-           FAIL(why, "%s refuses an Idempotency-Key, because its debit cannot keep the promise.",
-                variant->name);
+           MESSAGE_ERROR(why, "skip_refuses_key", "variant", variant->name);
 }
 
 static bool has_real_leases(stage *stage, const scenario *scenario, char *why)
@@ -166,10 +163,7 @@ history *play_scenario(const variant_row *variant, const scenario *scenario)
         if (is_done)
             return history;
         if (replays == max_replays)
-            harness_fail(
-                "%s against %s: even a lease of %s ms ran out, or a command timed out, when "
-                "no move waited for that. Is the machine overloaded, or does the lock set a "
-                "short lease of its own?",
-                scenario->name, variant->name, DECIMAL(lease_ms));
+            MESSAGE_FAIL("mistake_lease_ran_out", "scenario", scenario->name, "variant",
+                         variant->name, "lease_ms", DECIMAL(lease_ms));
     }
 }

@@ -264,7 +264,6 @@ bool rehearsal_check_short_lease(stage *stage, int64_t lease_ms, char why[MESSAG
     free(run);
     int64_t rounded_ms = (real_ms + 499) / 500 * 500; /* A little of it has passed by now. */
     return real_ms <= MAX_STALLED_LEASE_MS ||
-           FAIL(why, "%s",
-                MESSAGE("skip_long_lease", "real_ms", DECIMAL(rounded_ms), "wanted_ms",
-                        DECIMAL(lease_ms)));
+           MESSAGE_ERROR(why, "skip_long_lease", "real_ms", DECIMAL(rounded_ms), "wanted_ms",
+                         DECIMAL(lease_ms));
 }
