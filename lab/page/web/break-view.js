@@ -1,120 +1,241 @@
 // Break it: the learner is the scheduler, and the goal is to pay more than the budget.
-import { activity } from './activity.js';
 import { actorCard } from './actor-card.js';
-import { ask, pause } from './api.js';
-import { button, chooser, enable, html, money } from './dom.js';
+import { askUntilAnswered, pause } from './api.js';
+import { board } from './board.js';
+import { button, chooser, enable, firstClickOnly, html, money } from './dom.js';
+import { allows, FINISH, positionInUrl, positionKey, putInUrl, stageAt } from './game.js';
+import { say } from './messages.js';
+import { PROGRAM_RESTARTED, restartButton } from './program.js';
+import { canBeStepped, search } from './search.js';
 import { sourcePane } from './source.js';
-import { hasSeveralHolders, legend, lockText, timeline } from './timeline.js';
-import { verdictBanner } from './verdict.js';
+import { urlState } from './url-state.js';
+import { outcomeOf } from './verdict.js';
 
 /** @typedef {import('./types.js').Stage} Stage */
+/** @typedef {import('./game.js').Position} Position */
+/** @typedef {(signal: AbortSignal) => Promise<string | void>} Task What it returns stays on the status line. */
 
-const FINISH = 'finish';
 const SHOW_ME_STEP_MS = 700;
 
 /** @param {Stage} stage */
-function gauges({ events, balance, spent, granted }) {
-  const lock = events.at(-1) ?? { holders: [], deluded: [] };
-  /** @type {[string, string, boolean][]} */
-  const readings = [
-    [hasSeveralHolders(lock) ? 'lock: two inside' : 'lock', lockText(lock), hasSeveralHolders(lock)],
-    ['balance', money(balance), false],
-    [`paid, ${spent > granted ? 'over' : 'of'} ${money(granted)}`, money(spent), spent > granted],
-  ];
-  return readings.map(([name, value, alarm]) =>
-    html('p', { class: alarm ? 'card alarm' : 'card' }, name, html('b', {}, value)));
-}
+const isWon = (stage) => stage.finished && outcomeOf(stage) !== 'held';
 
-/** @param {Stage} stage */
-const goal = ({ granted, jine }) =>
-  html('p', { class: 'banner' }, html('strong', {}, 'Your goal: '),
-    `have more than ${money(granted)} paid. Each request claims ${money(jine)} on its own node, and moves only when you say.`);
+/** @param {import('./search.js').Found} found */
+const nothingFound = ({ complete, schedules, not_searched: gaps = '' }) =>
+  say(complete ? 'break_nothing_found' : 'break_nothing_found_yet', { schedules: money(schedules), gaps });
 
 /**
  * @param {HTMLElement} view
  * @param {import('./types.js').Catalog} catalog
  */
 export function breakView(view, catalog) {
-  const { line, run } = activity(view);
-  const playable = catalog.variants.filter(({ needs }) => !needs);
-  const variant = chooser('Variant', playable.map(({ name }) => name));
-  const requests = chooser('Requests', ['2', '3']);
-  const source = sourcePane(catalog.sources);
+  const names = catalog.variants.filter(({ needs }) => !needs).map(({ name }) => name);
+  const variants = chooser(say('break_variant'), catalog.variants.map(({ name, needs }) =>
+    ({ value: name, text: needs ? say('break_not_installed', { variant: name }) : name, disabled: Boolean(needs) })));
+  const requests = chooser(say('break_requests'), ['2', '3']);
+  const summary = html('p', { class: 'summary' });
+  const line = html('p', { class: 'activity', role: 'status' });
   const cards = ['A', 'B', 'C'].map((name) => actorCard(name, play));
-  const board = html('div', { class: 'board' });
-  const dials = html('div', { class: 'gauges' });
-  const undo = button('Undo', () => interrupt('Replaying…', () => stageWith(moves.slice(0, -1))));
-  const finish = button('Finish', () => play(FINISH), { title: 'Let every request run to its end' });
+  const table = board();
+  const source = sourcePane();
+  const undo = button(say('break_undo'), takeBack);
+  const finish = button(say('break_finish'), () => play(FINISH));
+  const showMeButton = button(say('break_show_me'), firstClickOnly(showMe));
+  const stop = button(say('break_stop'), stopShowing, { hidden: '', class: 'primary' });
+  const reload = restartButton();
 
-  /** @type {string[]} */
-  let moves = [];
-  /** @type {number | undefined} That of the schedule which "Show me" found. It lasts until a restart. */
-  let budget;
-  let interruptions = 0;
-  const cast = () => ({ variant: variant.select.value, requests: Number(requests.select.value) });
+  let position = positionInUrl(names);
+  /** @type {Stage | undefined} There is none while a game starts, or after it has failed. */
+  let stage;
+  let tasks = { controller: new AbortController(), last: Promise.resolve(), pending: 0 };
 
-  /** @param {string[]} wanted */
-  async function stageWith(wanted) {
-    /** @type {Stage} */
-    const stage = await ask('stage', { ...cast(), budget, moves: wanted.filter((move) => move !== FINISH), finish: wanted.includes(FINISH) });
-    moves = wanted;
+  const variant = () => catalog.variants.find(({ name }) => name === position.variant) ?? catalog.variants[0];
+  const isProgram = () => Boolean(variant().is_program);
+
+  /**
+   * @param {'running' | 'idle'} state
+   * @param {string} text
+   */
+  function tell(state, text) {
+    line.dataset.state = state;
+    line.textContent = text;
+  }
+
+  /**
+   * Runs the task after those before it, unless they are all dropped first.
+   * @param {string} doing
+   * @param {Task} task
+   */
+  function enqueue(doing, task) {
+    const queue = tasks;
+    const { signal } = queue.controller;
+    queue.pending++;
+    view.ariaBusy = 'true';
+    queue.last = queue.last.then(async () => {
+      if (signal.aborted) return;
+      tell('running', doing);
+      const said = await task(signal).catch((error) => (signal.aborted ? undefined : showFailure(error.message)));
+      if (signal.aborted) return;
+      tell('idle', said ?? (stage && isWon(stage) ? say('break_won') : ''));
+      view.ariaBusy = String(--queue.pending > 0);
+    });
+  }
+
+  function dropTasks() {
+    tasks.controller.abort();
+    tasks = { controller: new AbortController(), last: Promise.resolve(), pending: 0 };
+    setShowing(false);
+  }
+
+  /** @param {boolean} isShowing */
+  function setShowing(isShowing) {
+    const hadFocus = document.activeElement === stop;
+    stop.hidden = !isShowing;
+    enable(showMeButton, !isShowing);
+    if (hadFocus && !isShowing) showMeButton.focus();
+  }
+
+  function clearStage() {
+    stage = undefined;
+    cards.forEach((card, index) => card.clear(index < position.requests, isProgram()));
+    table.clear(isProgram());
+    enable(undo, false);
+    enable(finish, false);
+  }
+
+  /** @param {string} reason */
+  function showFailure(reason) {
+    clearStage();
+    table.showFailure(reason, isProgram());
+    enable(undo, position.moves.length > 0);
+  }
+
+  /** @param {Stage} played */
+  function show(played) {
+    stage = played;
     for (const card of cards) card.show(stage);
-    const steps = timeline(stage);
-    board.replaceChildren(steps, legend(), stage.finished ? verdictBanner(stage) : goal(stage));
-    steps.scrollTop = steps.scrollHeight;
-    steps.querySelector('.wrong')?.scrollIntoView({ block: 'nearest' });
-    dials.replaceChildren(...gauges(stage));
-    source.follow(stage.actors);
-    enable(undo, moves.length > 0);
+    table.show(stage);
+    source.follow(stage.actors, position.moves.at(-1)?.split(' ')[1]);
+    if (isWon(stage)) source.reveal();
+    enable(undo, position.moves.length > 0);
     enable(finish, !stage.finished);
   }
 
-  /** @type {typeof run} Any action by the learner stops a running "Show me". */
-  function interrupt(doing, task) {
-    interruptions++;
-    run(doing, task);
+  /** @param {Position} wanted */
+  function setPosition(wanted) {
+    position = wanted;
+    variants.select.value = position.variant;
+    requests.select.value = String(position.requests);
+    putInUrl(position);
   }
 
-  /** @param {string} move */
-  function play(move) {
-    interrupt('Playing…', async () => (moves.includes(FINISH) ? undefined : stageWith([...moves, move])));
+  /**
+   * @param {Position} wanted
+   * @param {AbortSignal} signal
+   */
+  async function goTo(wanted, signal) {
+    signal.throwIfAborted();
+    setPosition(wanted);
+    show(await stageAt(wanted, signal));
   }
 
-  function restart() {
-    interrupt('Starting the nodes…', () => {
-      budget = undefined;
-      return stageWith([]);
+  /**
+   * Leaves the game at once. Its moves that are still on their way are dropped.
+   * @param {Position} wanted
+   */
+  function start(wanted) {
+    dropTasks();
+    setPosition(wanted);
+    clearStage();
+    source.open(variant(), catalog.sources);
+    reload.hidden = !isProgram();
+    summary.replaceChildren(html('b', {}, variant().name), ' ',
+      isProgram() ? say('break_your_program', { command: variant().summary }) : variant().summary);
+    enqueue(say('break_starting'), (signal) => goTo(wanted, signal));
+  }
+
+  const restart = () => start({ variant: variants.select.value, requests: Number(requests.select.value), moves: [] });
+
+  function stopShowing() {
+    dropTasks();
+    enqueue(say('break_playing'), async (signal) => {
+      await goTo(position, signal);
+      return say('break_stopped');
     });
   }
 
-  function changeVariant() {
-    source.open(playable[variant.select.selectedIndex]);
-    restart();
+  /** @param {string} move It is dropped if the moves before it have made it impossible. */
+  function play(move) {
+    if (!stop.hidden) stopShowing();
+    enqueue(say('break_playing'), async (signal) => {
+      if (stage && allows(stage, move)) await goTo({ ...position, moves: [...position.moves, move] }, signal);
+    });
+  }
+
+  function takeBack() {
+    if (!stop.hidden) dropTasks();
+    enqueue(say('break_replaying'), (signal) => goTo({ ...position, moves: position.moves.slice(0, -1) }, signal));
+  }
+
+  /**
+   * @param {import('./search.js').Found} found
+   * @param {import('./types.js').History} history
+   * @param {AbortSignal} signal
+   */
+  async function playFound(found, history, signal) {
+    const setting = { variant: position.variant, requests: Math.max(2, history.requests.length), budget: history.granted };
+    const moves = [...found.schedule, FINISH];
+    tell('running', say('break_playing_found'));
+    for (let count = 0; canBeStepped(found) && count <= moves.length; count++) {
+      await goTo({ ...setting, moves: moves.slice(0, count) }, signal);
+      if (stage?.finished && outcomeOf(stage) === outcomeOf(history)) return say('break_found');
+      await pause(SHOW_ME_STEP_MS);
+    }
+    signal.throwIfAborted();
+    setPosition({ ...setting, moves: [] });
+    show({ ...history, finished: true, spent: history.paid, actors: [] });
+    return say('break_found_whole');
   }
 
   function showMe() {
-    const asked = ++interruptions;
-    run('Searching the schedules on real nodes…', async () => {
-      const { timeline: found, schedule, schedules, complete } = await ask('search', cast());
-      if (!found) return `No overspend in ${complete ? 'all' : 'the first'} ${money(schedules)} schedules.`;
-      run('Playing what the search found…', async () => {
-        if (interruptions === asked) budget = found.granted;
-        for (let count = 0; count <= schedule.length && interruptions === asked; count++) {
-          await stageWith(schedule.slice(0, count));
-          await pause(SHOW_ME_STEP_MS);
-        }
-        if (interruptions === asked) await stageWith([...schedule, FINISH]);
-      });
+    dropTasks();
+    setShowing(true);
+    enqueue(say('break_search_starting'), async (signal) => {
+      try {
+        if (!stage) await goTo(position, signal);
+        const found = await search(position, signal, (schedules) =>
+          schedules > 0 && tell('running', say('break_searching', { schedules: money(schedules) })));
+        return found.timeline ? await playFound(found, found.timeline, signal) : nothingFound(found);
+      } finally {
+        if (!signal.aborted) setShowing(false);
+      }
     });
   }
 
-  variant.select.addEventListener('change', changeVariant);
+  document.addEventListener(PROGRAM_RESTARTED, () => {
+    if (!isProgram()) return;
+    dropTasks();
+    clearStage();
+    enqueue(say('break_starting'), async (signal) => {
+      catalog = await askUntilAnswered('catalog', undefined, { signal }); // It has the edited source.
+      restart();
+    });
+  });
+  addEventListener('hashchange', () => {
+    const linked = positionInUrl(names);
+    if (urlState.get('variant') && positionKey(linked) !== positionKey(position)) start(linked);
+    else putInUrl(position);
+  });
+  variants.select.addEventListener('change', restart);
   requests.select.addEventListener('change', restart);
+
   view.append(
-    html('div', { class: 'toolbar' }, variant.element, requests.element, line,
-      undo, button('Restart', restart), finish, button('Show me', showMe)),
+    html('div', { class: 'toolbar' }, variants.element, requests.element,
+      html('div', { class: 'commands' }, reload, undo, button(say('break_restart'), restart), finish, showMeButton)),
+    html('div', { class: 'status' }, summary, line, stop),
+    table.dials,
     html('div', { class: 'actors' }, ...cards.map((card) => card.element)),
-    board,
-    html('aside', {}, dials, source.element));
-  changeVariant();
+    table.element,
+    source.element);
+  start(position);
 }

@@ -1,36 +1,8 @@
 // A variant's real source, with each request's name beside the line it will reach next.
-import { chooser, html } from './dom.js';
-
-/** @type {Record<string, RegExp>} */
-const TOKENS = {
-  c: /(?<comment>\/\*[^]*?\*\/)|(?<string>"(?:\\.|[^"\n])*")|(?<keyword>\b(?:static|const|extern|return|if|else|while|for)\b|#include)/g,
-  sql: /(?<comment>--.*)|(?<string>'[^'\n]*')|(?<keyword>\b[A-Z]{2,}\b)/g,
-  lua: /(?<comment>--.*)|(?<string>'[^'\n]*')|(?<keyword>\b(?:local|function|return|if|then|else|end|and|or|not|for|do)\b)/g,
-};
-
-/**
- * @param {string} text
- * @param {RegExp} tokens
- */
-function highlightedLines(text, tokens) {
-  const lines = [html('li')];
-  /**
-   * @param {string} piece
-   * @param {string} [kind]
-   */
-  const add = (piece, kind) => piece.split('\n').forEach((part, index) => {
-    if (index > 0) lines.push(html('li'));
-    lines[lines.length - 1].append(html('span', { class: kind }, part));
-  });
-  let done = 0;
-  for (const match of text.matchAll(tokens)) {
-    add(text.slice(done, match.index));
-    add(match[0], Object.entries(match.groups ?? {}).find(([, found]) => found)?.[0]);
-    done = match.index + match[0].length;
-  }
-  add(text.slice(done).trimEnd());
-  return lines;
-}
+import { button, chooser, html } from './dom.js';
+import { say } from './messages.js';
+import { sourceLineOf } from './source-line.js';
+import { highlightedLines, withoutTheAnswer } from './source-text.js';
 
 /**
  * The variant's C files, and then the scripts and the SQL that they name.
@@ -53,35 +25,103 @@ function pathsOf(variant, sources) {
     ...statements, ...namedIn(statements, '.sql', (name) => `--inside ${name}.sql`)];
 }
 
-/** @param {Record<string, string>} sources */
-export function sourcePane(sources) {
-  const { select, element: choice } = chooser('Source', []);
-  const listing = html('ol', { tabindex: 0, 'aria-label': 'Source text' });
+export function sourcePane() {
+  const { select, element: choice } = chooser(say('break_source'), []);
+  const listing = html('ol', { tabindex: 0, 'aria-label': say('break_source_text') });
+  const answerButton = button('', () => (showsAnswer ? conceal() : reveal()));
+  /** @type {import('./types.js').Variant} */
+  let variant;
+  /** @type {Record<string, string>} */
+  let sources = {};
   /** @type {import('./types.js').Actor[]} */
   let actors = [];
+  let showsAnswer = false;
+
+  /** @param {string} path */
+  const textOf = (path) => (showsAnswer || variant.is_program ? sources[path] : withoutTheAnswer(sources[path]));
+
+  /**
+   * The lab sees a program's commands, and not the lines that send them.
+   * @param {import('./types.js').Actor} actor
+   */
+  const placeOf = ({ next }) =>
+    (next && !variant.is_program ? sourceLineOf(next, variant.sources.map((path) => [path, textOf(path)])) : undefined);
+
+  /** @param {boolean} shown */
+  function showAnswer(shown) {
+    showsAnswer = shown;
+    answerButton.textContent = say(shown ? 'break_hide_answer' : 'break_show_answer');
+  }
 
   function draw() {
-    const lines = highlightedLines(sources[select.value], TOKENS[select.value.split('.')[1]]);
-    for (const { name, next } of actors) {
-      const reached = new RegExp(`(_|->)${next?.phase}\\(|\\.${next?.phase} = `);
-      const line = next && lines.find((each) => reached.test(each.textContent));
-      if (line) line.dataset.next = (line.dataset.next ?? '') + name;
+    const path = select.value;
+    if (!path) {
+      listing.replaceChildren(html('li', { class: 'no-source' }, say('break_no_source')));
+      return;
+    }
+    const lines = highlightedLines(path, textOf(path));
+    for (const actor of actors) {
+      const place = placeOf(actor);
+      if (place?.path === path) lines[place.line].dataset.next = (lines[place.line].dataset.next ?? '') + actor.name;
     }
     listing.replaceChildren(...lines);
   }
-  select.addEventListener('change', draw);
+
+  function conceal() {
+    showAnswer(false);
+    draw();
+  }
+
+  /** The answer is in the lock's file, unless the variant is named after its debit. */
+  function reveal() {
+    if (variant.is_program) return;
+    showAnswer(true);
+    const ownDebit = `/debit_${variant.name.replace('-', '_')}.c`;
+    const answers = variant.sources.filter((path) => sources[path].includes('Breaks when:'));
+    select.value = answers.find((path) => path.endsWith(ownDebit)) ?? variant.sources[0];
+    draw();
+    listing.scrollTop = 0;
+  }
+
+  select.addEventListener('change', () => {
+    draw();
+    listing.scrollTop = 0;
+  });
 
   return {
-    element: html('div', { class: 'source card' }, choice, listing),
-    /** @param {import('./types.js').Variant} variant */
-    open(variant) {
-      select.replaceChildren(...pathsOf(variant, sources).map((path) => html('option', {}, path)));
+    element: html('div', { class: 'source card' }, html('div', { class: 'source-tools' }, choice, answerButton), listing),
+
+    /**
+     * @param {import('./types.js').Variant} opened
+     * @param {Record<string, string>} texts
+     */
+    open(opened, texts) {
+      if (opened.name !== variant?.name) showAnswer(false);
+      [variant, sources, actors] = [opened, texts, []];
+      const paths = variant.is_program ? variant.sources : pathsOf(variant, sources);
+      select.replaceChildren(...paths.map((path) => html('option', {}, path)));
+      choice.hidden = paths.length === 0;
+      answerButton.hidden = Boolean(variant.is_program);
+      draw();
       listing.scrollTop = 0;
     },
-    /** @param {import('./types.js').Actor[]} now */
-    follow(now) {
+
+    /**
+     * Turns to the next line of the request that has just moved, or else of any that is left.
+     * @param {import('./types.js').Actor[]} now
+     * @param {string} [moved]
+     */
+    follow(now, moved) {
       actors = now;
+      const live = actors.filter(({ next }) => next);
+      const actor = live.find(({ name }) => name === moved) ?? live[0];
+      const place = actor && placeOf(actor);
+      if (place) select.value = place.path;
       draw();
+      // scrollIntoView would scroll the page too, and move the buttons from under a finger.
+      if (place) listing.scrollTop = /** @type {HTMLElement} */ (listing.children[place.line]).offsetTop - listing.clientHeight / 2;
     },
+
+    reveal,
   };
 }
