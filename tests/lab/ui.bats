@@ -70,3 +70,58 @@ stage() {
 @test "a report that cannot be written is refused before the run" {
     lab_refuses 'cannot write' matrix --html "$SCRATCH/absent/report.html"
 }
+
+@test "a stop ends its search, even one that has not begun" {
+    start_ui
+    http POST /api/stop --data '{"id": "early"}'
+    http POST /api/search --data '{"id": "early", "variant": "none"}'
+    json_is '[.complete, .schedules]' '[false,0]'
+    http POST /api/search --data '{"id": "other", "variant": "none"}'
+    json_is '[.complete, .verdict]' '[true,"overspent"]'
+
+    curl -s "$NODE/api/search" --data '{"variant": "fenced", "requests": 3}' >"$SCRATCH/found" &
+    local asking=$!
+    is_under_way() { http GET /api/search && [[ $(jq '.schedules > 20' <<<"$BODY") == true ]]; }
+    eventually is_under_way
+    http POST /api/stop
+    wait "$asking"
+    same "$(jq -c '[.complete, .schedules > 20]' "$SCRATCH/found")" '[false,true]'
+}
+
+@test "a program that fails leaves the lab running, and nothing behind" {
+    echo 'echo "no such module" >&2; exit 1' >"$SCRATCH/mine.sh"
+    echo secret >"$SCRATCH/mine.env"
+    start_ui 127.0.0.1 -- bash "$SCRATCH/mine.sh" "$SCRATCH/mine.env"
+    http GET /api/catalog
+    json_is '.variants[0] | [.name, .is_program, .sources]' "[\"program\",true,[\"$SCRATCH/mine.sh\"]]"
+    stage program
+    contains "$(jq -r .failure <<<"$BODY")" 'no such module'
+    http POST /api/cell --data '{"variant": "program", "scenario": "race"}'
+    json_is '[.verdict, (.failure | contains("no such module"))]' '["skipped",true]'
+    http POST /api/load --data '{"variants": ["program"], "condition": "normal"}'
+    answered 400
+
+    cp "$ROOT/tests/browser/program.sh" "$SCRATCH/mine.sh"
+    http POST /api/restart
+    http POST /api/cell --data '{"variant": "program", "scenario": "race"}'
+    json_is .verdict overspent
+    stage program 'step A'
+    json_is '.actors[0].next.phase' write
+    kill "$LAB_PID"
+    wait "$LAB_PID"
+    same "$(find "$SCRATCH" -name 'overspend-*')" ''
+}
+
+@test "each call may choose its store and its language" {
+    start_ui
+    http GET /api/catalog
+    json_is '[.store, .stores[].name]' '["redis","redis","postgres"]'
+    if [[ $(jq -r '.stores[1].needs' <<<"$BODY") == '' ]]; then
+        http GET '/api/catalog?store=postgres'
+        json_is '[.store, any(.variants[]; .name == "row-lock")]' '["postgres",true]'
+    fi
+    http GET '/api/catalog?store=paper'
+    answered 400
+    http POST '/api/stage?lang=zh' --data '{"variant": "lua", "requests": 4}'
+    json_is .detail '请求数只能是 2 或 3'
+}

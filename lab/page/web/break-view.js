@@ -3,12 +3,11 @@ import { actorCard } from './actor-card.js';
 import { askUntilAnswered, pause } from './api.js';
 import { board } from './board.js';
 import { button, chooser, enable, firstClickOnly, html, money } from './dom.js';
-import { allows, FINISH, positionInUrl, positionKey, putInUrl, stageAt } from './game.js';
+import { allows, FINISH, positionInUrl, putInUrl, stageAt } from './game.js';
 import { say } from './messages.js';
 import { PROGRAM_RESTARTED, restartButton } from './program.js';
 import { canBeStepped, search } from './search.js';
 import { sourcePane } from './source.js';
-import { urlState } from './url-state.js';
 import { outcomeOf } from './verdict.js';
 
 /** @typedef {import('./types.js').Stage} Stage */
@@ -183,7 +182,7 @@ export function breakView(view, catalog) {
    * @param {AbortSignal} signal
    */
   async function playFound(found, history, signal) {
-    const setting = { variant: position.variant, requests: Math.max(2, history.requests.length), budget: history.granted };
+    const setting = { variant: position.variant, requests: Math.max(position.requests, history.requests.length), budget: history.granted };
     const moves = [...found.schedule, FINISH];
     tell('running', say('break_playing_found'));
     for (let count = 0; canBeStepped(found) && count <= moves.length; count++) {
@@ -220,11 +219,6 @@ export function breakView(view, catalog) {
       catalog = await askUntilAnswered('catalog', undefined, { signal }); // It has the edited source.
       restart();
     });
-  });
-  addEventListener('hashchange', () => {
-    const linked = positionInUrl(names);
-    if (urlState.get('variant') && positionKey(linked) !== positionKey(position)) start(linked);
-    else putInUrl(position);
   });
   variants.select.addEventListener('change', restart);
   requests.select.addEventListener('change', restart);

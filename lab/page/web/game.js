@@ -27,9 +27,6 @@ export function positionInUrl(variants) {
 export const putInUrl = ({ variant, requests, budget, moves }) =>
   urlState.set({ variant, requests, budget, moves: moves.join(BETWEEN_MOVES) });
 
-/** @param {Position} position */
-export const positionKey = ({ variant, requests, budget, moves }) => JSON.stringify([variant, requests, budget, moves]);
-
 /**
  * @param {Stage} stage
  * @param {string} move

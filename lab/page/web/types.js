@@ -94,6 +94,7 @@
  * @property {boolean} can_step
  * @property {boolean} can_expire
  * @property {boolean} can_kill
+ * @property {boolean} can_give_up
  *
  * @typedef {History & {finished: boolean, balance: number, spent: number, actors: Actor[]}} Stage
  */
