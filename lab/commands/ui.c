@@ -23,7 +23,7 @@ static void serve_the_page(const options *options)
     net_address address;
     if (!listen_parse_address(options->listen ? options->listen : "127.0.0.1", DEFAULT_PORT,
                               &address))
-        harness_fail("%s", MESSAGE("break_listen_takes", "port", DECIMAL(DEFAULT_PORT)));
+        MESSAGE_FAIL("break_listen_takes", "port", DECIMAL(DEFAULT_PORT));
     if (!address_is_loopback(address.host))
         random_uuid(token);
     /* If Redis or the service cannot start, the terminal says so now. */

@@ -33,10 +33,10 @@ static bool read_scenario(const variant_row *variant, const cJSON *request, scen
 {
     int64_t requests = json_whole(request, "requests");
     if (requests < 2 || requests > MAX_REQUESTS)
-        return FAIL(error, "%s", MESSAGE("break_two_or_three"));
+        return MESSAGE_ERROR(error, "break_two_or_three");
     const cJSON *moves = cJSON_GetObjectItem(request, "moves"), *move;
     if (cJSON_GetArraySize(moves) > MAX_MOVES)
-        return FAIL(error, "%s", MESSAGE("break_too_many_moves", "moves", DECIMAL(MAX_MOVES)));
+        return MESSAGE_ERROR(error, "break_too_many_moves", "moves", DECIMAL(MAX_MOVES));
     char text[(MAX_MOVES + 1) * MOVE_TEXT_SIZE] = "";
     cJSON_ArrayForEach (move, moves)
         text_append(text, sizeof text, "%.20s\n", cJSON_IsString(move) ? move->valuestring : "?");
@@ -45,10 +45,10 @@ static bool read_scenario(const variant_row *variant, const cJSON *request, scen
     for (size_t i = 0; is_valid && i < wanted->move_count; i++)
         is_valid = can_be_stepped(&wanted->moves[i]);
     if (!is_valid)
-        return FAIL(error, "%s", MESSAGE("break_unknown_move"));
+        return MESSAGE_ERROR(error, "break_unknown_move");
     if (wanted->requests > requests || wanted->one_node || wanted->lost_reply || wanted->keyed ||
         wanted->min_replicas > 0)
-        return FAIL(error, "%s", MESSAGE("break_unknown_request"));
+        return MESSAGE_ERROR(error, "break_unknown_request");
     wanted->requests = (int)requests;
     if (variant->program != NULL)
         wanted->jine = variant->program->jine;
@@ -110,7 +110,7 @@ static void bring_to(const variant_row *variant, const scenario *wanted)
         current = play_open_stage(variant, &played);
     if (goes_on)
         play_from(next);
-    if (!goes_on || current->run.invalid)
+    else
         replay();
 }
 
@@ -164,6 +164,15 @@ static void finish_if_stuck(void)
     finished = false;
     seemed_stuck = true;
     replay();
+}
+
+static void finish_if_decided(bool must_finish)
+{
+    finished = false;
+    if (must_finish || has_overspent() || stage_live_requests(current) == NO_REQUESTS)
+        finish();
+    else if (!seemed_stuck && seems_stuck())
+        finish_if_stuck();
 }
 
 static cJSON *describe_actor(int request)
@@ -220,12 +229,12 @@ cJSON *api_play_stage(const catalog *catalog, const cJSON *request, char *error)
         return NULL;
     pthread_mutex_lock(&mutex);
     bring_to(variant, &wanted);
-    finished = false;
-    if (cJSON_IsTrue(cJSON_GetObjectItem(request, "finish")) || has_overspent() ||
-        stage_live_requests(current) == NO_REQUESTS)
-        finish();
-    else if (!seemed_stuck && seems_stuck())
-        finish_if_stuck();
+    bool must_finish = cJSON_IsTrue(cJSON_GetObjectItem(request, "finish"));
+    finish_if_decided(must_finish);
+    if (current->run.invalid) { /* A real lease may have ended while the learner was thinking. */
+        replay();
+        finish_if_decided(must_finish);
+    }
     cJSON *document = current->run.invalid ? describe_invalid_run() : describe_stage();
     last_move_at_ms = clock_ms();
     pthread_mutex_unlock(&mutex);

@@ -54,7 +54,8 @@ const catalog *api_catalog_of(const char *store, char *error)
         if (strcmp(STORES[i]->name, store) != 0)
             continue;
         const char *missing = what_is_missing(STORES[i]);
-        return missing == NULL || FAIL(error, "%s", missing) ? open_once(i) : NULL;
+        return missing == NULL || FAIL(error, "%s", TRANSLATED("needs_", missing)) ? open_once(i)
+                                                                                   : NULL;
     }
     EXPLAIN(error, "%s", MESSAGE("break_choose_store"));
     return NULL;
@@ -68,7 +69,8 @@ void api_add_stores(cJSON *document)
         cJSON *store = cJSON_CreateObject();
         cJSON_AddStringToObject(store, "name", STORES[i]->name);
         cJSON_AddStringToObject(store, "title", STORES[i]->title);
-        cJSON_AddStringToObject(store, "needs", missing != NULL ? missing : "");
+        cJSON_AddStringToObject(store, "needs",
+                                missing != NULL ? TRANSLATED("needs_", missing) : "");
         cJSON_AddItemToArray(stores, store);
     }
 }

@@ -11,7 +11,7 @@ static bool read_scenario(const cJSON *request, scenario *scenario, char *error)
 {
     const char *name = json_text(request, "scenario");
     if (library_text(name) == NULL)
-        return FAIL(error, "%s", MESSAGE("break_choose_scenario"));
+        return MESSAGE_ERROR(error, "break_choose_scenario");
     library_load(name, scenario);
     return true;
 }

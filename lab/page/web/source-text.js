@@ -1,4 +1,4 @@
-// Source as text: its colours, and the comments that would give the answer away.
+// Source as text: its colours, its comments, and which of those would give the answer away.
 import { html } from './dom.js';
 
 const QUOTED = String.raw`"(?:\\.|[^"\n\\])*"|'(?:\\.|[^'\n\\])*'`;
@@ -53,3 +53,12 @@ const REMARK_AFTER_CODE = /(?<=[;,]) \/\*.*\*\/$/gm; // Such as "By now someone 
 /** @param {string} text One of our own files. */
 export const withoutTheAnswer = (text) =>
   text.replace(HEADING_OF_A_MISTAKE, '').replace(ANSWER_IN_HEADING, '').replace(REMARK_AFTER_CODE, '');
+
+const BREAK_IN_A_PARAGRAPH = /(?<=[^*\n])\n +\* +(?![ $]|Mends:|Breaks when:|See it:)/g;
+const SPACES_AFTER_A_LABEL = /(?<=^ \* (?:Mends:|See it:)?) +/gm;
+
+/**
+ * Comments are wrapped for a wide editor. As whole paragraphs they fit a narrow pane.
+ * @param {string} text One of our own files.
+ */
+export const withCommentsUnwrapped = (text) => text.replace(BREAK_IN_A_PARAGRAPH, ' ').replace(SPACES_AFTER_A_LABEL, ' ');

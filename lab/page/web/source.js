@@ -2,7 +2,7 @@
 import { button, chooser, html } from './dom.js';
 import { say } from './messages.js';
 import { sourceLineOf } from './source-line.js';
-import { highlightedLines, withoutTheAnswer } from './source-text.js';
+import { highlightedLines, withCommentsUnwrapped, withoutTheAnswer } from './source-text.js';
 
 /**
  * The variant's C files, and then the scripts and the SQL that they name.
@@ -38,7 +38,10 @@ export function sourcePane() {
   let showsAnswer = false;
 
   /** @param {string} path */
-  const textOf = (path) => (showsAnswer || variant.is_program ? sources[path] : withoutTheAnswer(sources[path]));
+  function textOf(path) {
+    if (variant.is_program) return sources[path];
+    return withCommentsUnwrapped(showsAnswer ? sources[path] : withoutTheAnswer(sources[path]));
+  }
 
   /**
    * The lab sees a program's commands, and not the lines that send them.
