@@ -56,6 +56,7 @@ int main(int argc, char **argv)
         if (strcmp(name, each->name) != 0)
             continue;
         static options options;
+        report_keep_command(argc - 1, argv + 1); /* Before options_read, which reorders argv. */
         /* Before harness_open, which clears the REIMBURSED_ variables. */
         options_read(each, argc - 1, argv + 1, &options);
         report_check(&options);

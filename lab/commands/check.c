@@ -223,6 +223,7 @@ int check_command(const options *options)
     }
     save_first_failure(&check);
     if (options->html != NULL)
-        report_write(options->html, "check", check_to_json(&check), NULL);
+        report_write(options->html, "check", check_to_json(&check),
+                     &(catalog){.store = lab_store_choose(options->store)});
     return exit_status(&check);
 }

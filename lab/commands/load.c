@@ -50,6 +50,8 @@ static void print_result(const result *result, const options *options)
     print_figure(MESSAGE("timeline_balance"), COLOUR_PLAIN, MONEY(result->balance));
     if (result->overspent > 0)
         print_figure(MESSAGE("load_overspent"), COLOUR_RED, MONEY(result->overspent));
+    else if (result_was_cut_short(result))
+        print_figure(MESSAGE("load_overspent"), COLOUR_YELLOW, MESSAGE("cell_unfinished"));
     else
         print_figure(MESSAGE("load_overspent"), COLOUR_GREEN, MESSAGE("cell_none_seen"));
     print_figure(MESSAGE("column_busy"), COLOUR_PLAIN, MONEY(tally->answers[ANSWER_BUSY]));

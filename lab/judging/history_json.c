@@ -79,6 +79,7 @@ cJSON *history_to_json(const history *history)
     cJSON_AddBoolToObject(document, "paid_twice", history->paid_twice);
     json_put_whole(document, "short_lease_ms", history->short_lease_ms);
     json_put_whole(document, "replays", history->replays);
+    json_put_whole(document, "nodes", scenario->one_node ? 1 : scenario->requests);
     add_set(document, "requests", REQUEST_BIT(scenario->requests) - 1);
     cJSON *events = cJSON_AddArrayToObject(document, "events");
     for (int i = 0; i < history->count; i++)

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { SAMPLE_MS = 40 };
+enum { SAMPLE_MS = 40, GAP_MS = 2000 };
 
 static int64_t number_in(const redisReply *reply)
 {
@@ -70,6 +70,15 @@ void chart_stop(chart *chart)
     pthread_join(chart->thread, NULL);
     take_sample(chart);
     redis_close(chart->redis);
+}
+
+bool chart_has_gap(const chart *chart)
+{
+    for (size_t i = 1; i < chart->count; i++) {
+        if (chart->samples[i].at_ms - chart->samples[i - 1].at_ms > GAP_MS)
+            return true;
+    }
+    return false;
 }
 
 void chart_add_to_json(const chart *chart, cJSON *object)

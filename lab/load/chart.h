@@ -24,4 +24,6 @@ typedef struct {
 
 void chart_start(chart *chart, const servers *servers, const char *kmcode);
 void chart_stop(chart *chart);
+/* Whether the samples have a gap. The lab was then suspended, and its clients sent nothing. */
+bool chart_has_gap(const chart *chart);
 void chart_add_to_json(const chart *chart, cJSON *object);

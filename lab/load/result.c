@@ -11,6 +11,11 @@ void result_judge(result *result)
         result->verdict = result->ending == GENERATOR_STUCK ? VERDICT_STUCK : VERDICT_HELD;
 }
 
+bool result_was_cut_short(const result *result)
+{
+    return result->suspended || result->ending == GENERATOR_OUT_OF_TIME;
+}
+
 void result_add_to_json(const result *result, cJSON *object)
 {
     const tally *tally = &result->tally;
@@ -28,4 +33,5 @@ void result_add_to_json(const result *result, cJSON *object)
     cJSON_AddNumberToObject(object, "p50_ms", tally->p50_ms);
     cJSON_AddNumberToObject(object, "p99_ms", tally->p99_ms);
     cJSON_AddBoolToObject(object, "out_of_time", result->ending == GENERATOR_OUT_OF_TIME);
+    cJSON_AddBoolToObject(object, "cut_short", result_was_cut_short(result));
 }

@@ -6,6 +6,7 @@
 
 typedef struct {
     generator_ending ending;
+    bool suspended;
     tally tally;
     int64_t balance;
     int64_t conflicts; /* How often a claim's work was wasted, by the nodes' metrics. */
@@ -16,4 +17,6 @@ typedef struct {
 } result;
 
 void result_judge(result *result);
+/* If so, it means nothing that no overspend was seen. */
+bool result_was_cut_short(const result *result);
 void result_add_to_json(const result *result, cJSON *object);

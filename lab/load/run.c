@@ -127,6 +127,7 @@ void run_perform(run *run)
     run->result.ending = generator_run_to_the_end(generator, STUCK_AFTER_MS);
     run->result.tally = generator_close(generator);
     chart_stop(&run->chart);
+    run->result.suspended = chart_has_gap(&run->chart);
     audit(run, deployment);
     run->result.conflicts = count_conflicts(run, deployment);
     run->done = true;
@@ -144,6 +145,11 @@ static cJSON *run_to_json(const run *run, bool with_chart)
     cJSON *object = cJSON_CreateObject();
     cJSON_AddStringToObject(object, "variant", run->variant->name);
     cJSON_AddStringToObject(object, "condition", CONDITION_NAMES.items[run->condition]);
+    cJSON_AddStringToObject(object, "store", run->variant->store->name);
+    json_put_whole(object, "nodes", (int64_t)run->nodes);
+    json_put_whole(object, "clients", (int64_t)run->clients);
+    json_put_whole(object, "work_ms", run->work_ms);
+    json_put_whole(object, "jine", CLAIM_JINE);
     bool done = run->done;
     if (done)
         result_add_to_json(&run->result, object);

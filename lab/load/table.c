@@ -25,7 +25,7 @@ static void print_cell(const result *result, int width)
         terminal_print(COLOUR_DIM, width, "%s", MESSAGE("cell_skipped"));
     else if (result->verdict == VERDICT_STUCK)
         terminal_print(COLOUR_YELLOW, width, "%s", MESSAGE("verdict_stuck"));
-    else if (result->ending == GENERATOR_OUT_OF_TIME)
+    else if (result_was_cut_short(result))
         terminal_print(COLOUR_YELLOW, width, "%s", MESSAGE("cell_unfinished"));
     else
         terminal_print(COLOUR_GREEN, width, "%s", MESSAGE("cell_none_seen"));
@@ -52,6 +52,15 @@ static void print_legend(const char *term, const char *meaning)
     printf("%s%s\n", ALIGN_LEFT(term, LEGEND_WIDTH), meaning);
 }
 
+static bool any_was_cut_short(const run *runs, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (result_was_cut_short(&runs[i].result))
+            return true;
+    }
+    return false;
+}
+
 void table_print_money(const run *runs, size_t count, size_t columns)
 {
     terminal_print(COLOUR_BOLD, 0, "%s", MESSAGE("demo_title", "budget", MONEY(LOAD_BUDGET)));
@@ -72,6 +81,8 @@ void table_print_money(const run *runs, size_t count, size_t columns)
                      MESSAGE(CONDITION_MEANINGS[runs[i].condition]));
     print_legend(MESSAGE("verdict_stuck"), MESSAGE("demo_stuck_means"));
     print_legend(MESSAGE("cell_none_seen"), MESSAGE("demo_none_seen_means"));
+    if (any_was_cut_short(runs, count))
+        print_legend(MESSAGE("cell_unfinished"), MESSAGE("demo_unfinished_means"));
     for (const run *row = runs; row < runs + count; row += columns) {
         if (row->variant->skip_reason != NULL)
             terminal_paragraph(COLOUR_DIM, "%s",

@@ -14,6 +14,8 @@
 
 static const char MARKER[] = "@REPORT@";
 
+static cJSON *command_words;
+
 static cJSON *add_named(cJSON *array, const char *name)
 {
     cJSON *object = cJSON_CreateObject();
@@ -26,8 +28,6 @@ cJSON *report_describe_catalog(const catalog *catalog)
 {
     cJSON *document = cJSON_CreateObject();
     cJSON *variants = cJSON_AddArrayToObject(document, "variants");
-    static const struct catalog NO_VARIANTS = {.store = &LAB_STORE_REDIS};
-    catalog = catalog != NULL ? catalog : &NO_VARIANTS;
     for (const variant_row *row = catalog->variants; row < catalog->variants + catalog->count;
          row++) {
         cJSON *variant = add_named(variants, row->name);
@@ -58,6 +58,22 @@ static _Noreturn void cannot_write(const char *path)
     MESSAGE_FAIL("mistake_cannot_write", "file", path, "reason", strerror(errno));
 }
 
+/* A report is passed around, and the value of a --header is often a password. */
+void report_keep_command(int argc, char **argv)
+{
+    command_words = cJSON_CreateArray();
+    cJSON_AddItemToArray(command_words, cJSON_CreateString("overspend"));
+    bool header_follows = false;
+    for (int i = 0; i < argc; i++) {
+        const char *word = argv[i];
+        bool is_flag = strncmp(word, "--hea", strlen("--hea")) == 0; /* It may be shortened. */
+        bool has_header = header_follows || (is_flag && strchr(word, '=') != NULL);
+        const char *shown = has_header ? FORMAT("%.*s: ***", (int)strcspn(word, ":"), word) : word;
+        cJSON_AddItemToArray(command_words, cJSON_CreateString(shown));
+        header_follows = is_flag && !has_header;
+    }
+}
+
 void report_check(const options *options)
 {
     if (options->html != NULL)
@@ -68,6 +84,7 @@ void report_write(const char *path, const char *kind, cJSON *data, const catalog
 {
     cJSON *report = cJSON_CreateObject();
     cJSON_AddStringToObject(report, "kind", kind);
+    cJSON_AddItemReferenceToObject(report, "command", command_words);
     cJSON_AddItemToObject(report, "data", data);
     cJSON_AddItemToObject(report, "catalog", report_describe_catalog(catalog));
     cJSON_AddItemToObject(report, "words", messages_to_json());

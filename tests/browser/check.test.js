@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
-import { appears, inReport, shown, verdict, wrongStep } from './harness.js';
+import { appears, fitsEveryScreen, inReport, shown, verdict, wrongStep } from './harness.js';
 
 const PROGRAM = fileURLToPath(new URL('program.sh', import.meta.url));
 const MARKUP = '</script><img/src=x>';
@@ -21,6 +21,7 @@ test("a check's report explains a failure, and keeps a program's markup as text"
     await includes(page.locator('#normal .timeline'), MARKUP);
     assert.equal(await page.locator('img').count(), 0);
     assert.equal(await page.locator('main > :last-child').textContent(), not_checked);
+    await fitsEveryScreen(page);
   }, { program: [PROGRAM, 'none', MARKUP], status: 1 }));
 
 test('a leaked lock is not shown as held',

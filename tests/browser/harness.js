@@ -140,6 +140,8 @@ export async function click(page, ...names) {
   }
 }
 
+export const reloadsAfter = (page, act) => Promise.all([page.waitForEvent('load'), act()]);
+
 // Presses Tab until the control has the focus, and then the key.
 export async function pressOn(page, control, key) {
   await control.waitFor();
@@ -160,7 +162,8 @@ function layoutFaults() {
     const text = each.innerText.trim();
     const { width, height } = each.getBoundingClientRect();
     if (each.clientWidth > 0 && each.scrollWidth > each.clientWidth + 1) faults.push(`spills: ${text}`);
-    if (text.length > 12 && width < 70 && height > width) faults.push(`squeezed: ${text}`);
+    const isTurned = each.closest('.matrix thead'); // On a phone, these headings run downwards.
+    if (text.length > 12 && width < 70 && height > width && !isTurned) faults.push(`squeezed: ${text}`);
   }
   const controls = all('button, select').filter((each) => !each.closest('table'));
   controls.forEach((one, index) => controls.slice(index + 1).forEach((other) => {

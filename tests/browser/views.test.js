@@ -1,6 +1,11 @@
 import assert from 'node:assert/strict';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { test } from 'node:test';
-import { appears, button, click, inLab, pressOn, shown, verdict, wrongStep } from './harness.js';
+import { appears, button, click, fitsEveryScreen, inLab, pressOn, reloadsAfter, shown, verdict, wrongStep } from './harness.js';
+
+const picks = (page) => page.locator('input:checked').evaluateAll((all) => all.map((each) => each.value));
 
 test('a load overspends none, and not atomic', inLab('#load', async (page) => {
   const named = (role, name) => page.getByRole(role, { name: new RegExp(`^${name}(\\s|$)`) });
@@ -15,11 +20,109 @@ test('a load overspends none, and not atomic', inLab('#load', async (page) => {
   assert.equal(await verdict(page, 'overspent').count(), 1);
 }));
 
-test('a matrix cell opens its timeline', inLab('#matrix', async (page) => {
-  await button(page, 'none, race: overspent').click();
-  await appears(wrongStep(page));
-  assert.match(await shown(page, '.timeline').textContent(), /GET 6602/);
+test('a crossing by one claim is plain, and a second tab follows the load', inLab('#load?variants=watchdog,fenced&condition=frozen', async (page) => {
+  await appears(page.getByText('the lease is renewed during slow work'));
+  await fitsEveryScreen(page);
+  const secondTab = await page.context().newPage();
+  await secondTab.goto(page.url());
+  await appears(button(secondTab, 'Run'));
+  await button(page, 'Run').click();
+  await appears(shown(secondTab, '.run'));
+  for (const tab of [page, secondTab]) await appears(tab.getByText('It never means “safe”'));
+  assert.equal(await secondTab.locator('.results').innerText(), await page.locator('.results').innerText());
+  assert.equal(await button(secondTab, 'Run').isEnabled(), true);
+
+  const box = (selector) => page.locator(selector).first().boundingBox();
+  const [red, card] = [await box('.overspent .beyond'), await box('.run')];
+  assert.ok(red.height > 60 && red.width > 100, `the overspend is ${red.width} by ${red.height} px`);
+  assert.ok(card.height > 0.7 * page.viewportSize().height, `a card is ${card.height} px high`);
+  assert.match(await page.locator('.excess').textContent(), /^\+[\d,]+00$/);
+  await fitsEveryScreen(page);
 }));
+
+test('Run joins a load that another tab has just started', inLab('#load?variants=none', async (page, lab) => {
+  lab.mayFailCalls = true;
+  await page.route('**/api/load*', async (route) => {
+    if (route.request().method() === 'POST') {
+      await fetch(new URL('/api/load', lab.url), { method: 'POST', body: JSON.stringify({ variants: ['atomic'], condition: 'slow' }) });
+    }
+    await route.continue();
+  });
+  await click(page, 'Run');
+  await appears(verdict(page, 'held'));
+  assert.equal(await page.locator('.run h3').textContent(), 'atomic');
+  assert.equal(await shown(page, '[data-state="failed"]').count(), 0);
+}));
+
+test('the address keeps the picks, view, theme, language and store', inLab('#load?variants=lua,nonsense', async (page, lab) => {
+  const tab = (name, selected) => page.getByRole('tab', { name, selected });
+  const choose = (name, value) => reloadsAfter(page, () => page.getByRole('combobox', { name }).selectOption(value));
+  await page.getByRole('checkbox', { name: 'uuid' }).check();
+  await page.getByRole('radio', { name: 'crash' }).check();
+  await click(page, 'Dark theme');
+  await choose('Store', 'postgres');
+  await appears(page.getByRole('checkbox', { name: 'row-lock' }));
+  await choose('Language', 'zh');
+  await appears(button(page, '运行'));
+  assert.deepEqual(await picks(page), ['uuid', 'lua', 'crash']);
+  assert.equal(await page.locator('html').getAttribute('data-theme'), 'dark');
+
+  await button(page, '术语表').click();
+  for (const meaning of await page.locator('dialog dd').allTextContents()) assert.match(meaning, /\p{Script=Han}/u);
+  await fitsEveryScreen(page);
+  await page.keyboard.press('Escape');
+
+  await tab('对照表').click();
+  assert.equal(new URL(page.url()).hash, '#matrix?variants=uuid,lua&condition=crash&theme=dark&store=postgres&lang=zh');
+  await page.goBack();
+  await appears(tab('压测', true));
+  await reloadsAfter(page, () => page.evaluate('history.back()'));
+  await appears(tab('Load', true));
+
+  lab.mayFailCalls = true;
+  await reloadsAfter(page, () => page.goto(`${lab.url}#load?variants=getset&store=nonsense`));
+  await reloadsAfter(page, () => button(page, "Use the lab's own store").click());
+  await appears(button(page, 'Run'));
+  assert.deepEqual(await picks(page), ['getset', 'normal']);
+}));
+
+test('a matrix cell opens its timeline once, and a link opens it too', inLab('#matrix', async (page) => {
+  await button(page, 'none, race: overspent').dblclick();
+  await appears(wrongStep(page));
+  assert.equal(await page.locator('dialog').count(), 1);
+  await page.reload();
+  assert.match(await shown(page, '.timeline').textContent(), /GET 6602/);
+  await fitsEveryScreen(page);
+  await button(page, 'Close').click();
+  await fitsEveryScreen(page);
+  assert.equal(new URL(page.url()).hash, '#matrix');
+  await button(page, 'frozen').click();
+  assert.match(await page.locator('dialog').innerText(), /whole node is stopped/);
+}));
+
+test("a program's row shows a leak and a failure, and is played again after an edit", async (context) => {
+  const folder = await mkdtemp(join(tmpdir(), 'overspend-program-'));
+  context.after(() => rm(folder, { recursive: true }));
+  const program = join(folder, 'claim.sh');
+  const edit = (text) => writeFile(program, `redis() { redis-cli -u "$REDIS_URL" "$@"; }\n${text}\n`);
+  await edit('exit 3');
+  await inLab('#matrix', async (page) => {
+    await button(page, 'program, race: error').click();
+    assert.match(await page.locator('dialog').innerText(), /sent no command/);
+    await page.keyboard.press('Escape');
+    await appears(button(page, 'none, race: overspent'));
+    assert.equal(await page.locator('.matrix tbody th').first().textContent(), 'program');
+
+    await edit(`[ "$(redis SET lock mine NX PX 60000)" = OK ] || { echo busy; exit; }
+      redis DECRBY 6602 100 >/dev/null; echo approved`);
+    await page.locator('.program-line button').click();
+    assert.equal(await button(page, 'program, race: leaked lock').textContent(), '□ leaked');
+
+    await page.getByRole('tab', { name: 'Load' }).click();
+    await appears(button(page, 'Run'));
+    assert.equal(await page.getByRole('checkbox', { name: 'program' }).count(), 0);
+  }, { program: ['sh', program] })();
+});
 
 test('the keyboard moves between the views', inLab('#load', async (page) => {
   const selected = (name) => page.getByRole('tab', { name, selected: true });
@@ -29,8 +132,12 @@ test('the keyboard moves between the views', inLab('#load', async (page) => {
   assert.equal(new URL(page.url()).hash, '#break');
 }));
 
-test('a scenario outside the table plays too', inLab('#matrix', async (page) => {
+test('a scenario outside the table plays too, once for a double-click', inLab('#matrix', async (page) => {
   await page.getByRole('combobox', { name: 'Also' }).selectOption('lost-reply');
-  await button(page, 'Play').click();
+  let plays = 0;
+  page.on('request', (request) => request.postData()?.includes('lost-reply') && plays++);
+  await button(page, 'Play').dblclick();
   assert.match(await verdict(page, 'overspent').textContent(), /Paid twice/);
+  assert.equal(plays, 1);
+  assert.equal(await page.locator('dialog').count(), 1);
 }));

@@ -1,64 +1,115 @@
 // One load run: what was paid, against the budget and the balance, through time.
 import { html, money, svg } from './dom.js';
-import { verdictBadge } from './verdict.js';
+import { say } from './messages.js';
+import { loadBadge } from './verdict.js';
 
 /** @typedef {import('./types.js').Run} Run */
 
-const WIDTH = 440;
-const HEIGHT = 190;
-const MARGIN = { top: 8, right: 8, bottom: 24, left: 4 };
-const HEADROOM = 1.25;
+// Positions are percentages of the chart, so that it fills a card of any shape.
+const BUDGET_Y = 38;
+const FLOOR_Y = 98;
+// The final totals are drawn on from here to the edge. The last payment may be the one that crosses.
+const END_X = 72;
 const SHORTEST_MS = 1500;
 
-/** @param {Run} run */
-function plot({ samples, granted, fault, condition, state }) {
-  const [lastMs, paid, balance] = samples.at(-1) ?? [0, 0, granted];
+/**
+ * Above the budget, the scale fits the overspend. Otherwise one claim too many would be one pixel.
+ * @param {Run} run
+ */
+function scales({ samples, granted, jine, state }) {
+  const [lastMs, paid] = samples.at(-1) ?? [0, 0];
   const spanMs = Math.max(lastMs, state === 'done' ? 1 : SHORTEST_MS);
-  const top = Math.max(granted * HEADROOM, paid);
-  const floor = HEIGHT - MARGIN.bottom;
-  const right = WIDTH - MARGIN.right;
-  /** @param {number} ms */
-  const x = (ms) => MARGIN.left + (Math.min(ms, spanMs) / spanMs) * (right - MARGIN.left);
-  /** @param {number} amount */
-  const y = (amount) => floor - (amount / top) * (floor - MARGIN.top);
-  /** @param {(sample: number[]) => number} amount */
-  const points = (amount) => samples.map((sample) => `${x(sample[0])},${y(amount(sample))}`).join(' ');
-  const beyond = `${x(0)},${y(granted)} ${points((sample) => Math.max(sample[1], granted))} ${x(lastMs)},${y(granted)}`;
+  const excess = Math.max(paid - granted, 0);
+  const heightPerUnitBelow = (FLOOR_Y - BUDGET_Y) / granted;
+  const heightPerUnitAbove = (BUDGET_Y - 2) / (excess + jine / 2);
+  return {
+    spanMs,
+    excess,
+    x: (/** @type {number} */ ms) => (Math.min(ms, spanMs) / spanMs) * END_X,
+    y: (/** @type {number} */ amount) => BUDGET_Y - (amount - granted) * (amount > granted ? heightPerUnitAbove : heightPerUnitBelow),
+  };
+}
 
-  const label = `${money(paid)} paid from a budget of ${money(granted)}; the balance is ${money(balance)}`;
-  return svg('svg', { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: 'img', 'aria-label': label },
-    fault && svg('rect', { class: 'fault', x: x(fault.from_ms), y: 0, height: floor,
-      width: Math.max(3, x(fault.to_ms) - x(fault.from_ms)) }),
-    fault && svg('text', { x: (x(fault.from_ms) + x(fault.to_ms)) / 2 + 30, y: HEIGHT - 5, 'text-anchor': 'middle' }, `▲ ${condition}`),
-    svg('polygon', { class: 'beyond', points: beyond }),
-    svg('line', { class: 'axis', x1: x(0), x2: right, y1: floor, y2: floor }),
-    svg('line', { class: 'budget', x1: x(0), x2: right, y1: y(granted), y2: y(granted) }),
-    svg('polyline', { class: 'balance', points: points((sample) => sample[2]) }),
-    svg('polyline', { class: 'paid', points: points((sample) => sample[1]) }),
-    svg('text', { class: 'budget-label', x: right, y: y(granted) - 7, 'text-anchor': 'end' }, `budget ${money(granted)}`),
-    svg('text', { x: right, y: HEIGHT - 5, 'text-anchor': 'end' }, `${(spanMs / 1000).toFixed(1)} s`));
+/**
+ * @param {string} kind
+ * @param {number} x
+ * @param {number} y
+ * @param {string} text
+ */
+const label = (kind, x, y, text) => svg('text', { class: kind, x: `${x}%`, y: `${y}%` }, text);
+
+/**
+ * It stands in the red block at the chart's end.
+ * @param {number} excess
+ * @param {number} topY
+ */
+function excessLabel(excess, topY) {
+  const element = html('b', { class: 'excess' }, `+${money(excess)}`);
+  element.style.inset = `${topY}% 0 ${100 - BUDGET_Y}% ${END_X}%`;
+  return element;
+}
+
+/** @param {Run} run */
+function plot(run) {
+  const { samples, granted, fault, condition, state } = run;
+  const { spanMs, excess, x, y } = scales(run);
+  const [lastMs, paid, balance] = samples.at(-1) ?? [0, 0, granted];
+  const positions = samples.map(([ms, paid, balance]) => ({ x: x(ms), paid: y(paid), balance: y(balance) }));
+  if (state === 'done' && samples.length > 0) positions.push({ x: 100, paid: y(paid), balance: y(balance) });
+  const rightmost = state === 'done' ? 100 : x(lastMs);
+  /** @param {(position: (typeof positions)[0]) => number} height */
+  const points = (height) => positions.map((position) => `${position.x},${height(position)}`).join(' ');
+
+  const lines = svg('svg', { viewBox: '0 0 100 100', preserveAspectRatio: 'none' },
+    fault && svg('rect', { class: 'fault', x: x(fault.from_ms), y: BUDGET_Y, height: FLOOR_Y - BUDGET_Y,
+      width: Math.max(1, x(fault.to_ms) - x(fault.from_ms)) }),
+    svg('polygon', { class: 'beyond', points: `0,${BUDGET_Y} ${points((each) => Math.min(each.paid, BUDGET_Y))} ${rightmost},${BUDGET_Y}` }),
+    svg('line', { class: 'axis', x1: 0, x2: 100, y1: FLOOR_Y, y2: FLOOR_Y }),
+    svg('line', { class: 'budget', x1: 0, x2: 100, y1: BUDGET_Y, y2: BUDGET_Y }),
+    svg('polyline', { class: 'balance', points: points((each) => each.balance) }),
+    svg('polyline', { class: 'paid', points: points((each) => each.paid) }));
+  const description = say('page_chart_description', { paid: money(paid), budget: money(granted), balance: money(balance) });
+  return [
+    html('div', { class: 'chart' }, svg('svg', { role: 'img', 'aria-label': description }, lines,
+      label('budget-label', 0, BUDGET_Y - 3, say('page_budget_of', { budget: money(granted) })),
+      excess > 0 && label('scale-note', 0, 1, say('page_own_scale'))),
+    excess > 0 && state === 'done' && excessLabel(excess, y(paid))),
+    html('footer', {},
+      html('span', {}, fault && html('i', { class: 'fault-key' }), fault && condition),
+      html('span', {}, say('page_seconds', { seconds: (spanMs / 1000).toFixed(1) }))),
+  ];
 }
 
 /**
  * @param {string} line
+ * @param {string} name
  * @param {number} amount
  */
-const figure = (line, amount) =>
+const figure = (line, name, amount) =>
   html('span', {},
     svg('svg', { class: 'swatch', 'aria-hidden': true }, svg('line', { class: line, x2: '100%', y1: '50%', y2: '50%' })),
-    ` ${line} `, html('b', {}, money(amount)));
+    ` ${name} `, html('b', {}, money(amount)));
+
+/**
+ * An overspend is a fact even if the run was cut short. That none was seen is then worth nothing.
+ * @param {Run} run
+ */
+const outcomeOf = ({ verdict, cut_short }) => (cut_short && (verdict ?? 'held') === 'held' ? 'incomplete' : verdict);
 
 /**
  * @param {Run} run
  * @param {string} title
+ * @param {string} about
  */
-export function runCard(run, title) {
+export function runCard(run, title, about) {
   const [, paid, balance] = run.samples.at(-1) ?? [0, 0, run.granted];
-  const outcome = run.verdict
-    ? verdictBadge(run.verdict, run.overspent ?? 0, { held: 'None seen' })
-    : html('span', { class: 'badge' }, `${run.state}…`);
-  return html('article', { class: 'run card' },
-    html('header', {}, html('h3', {}, title), outcome),
-    html('p', { class: 'figures' }, figure('paid', run.paid ?? paid), figure('balance', balance)),
-    plot(run));
+  const outcome = outcomeOf(run);
+  const badge = outcome
+    ? loadBadge(outcome, run.overspent)
+    : html('span', { class: 'badge pending' }, run.state === 'waiting' ? say('page_waiting') : say('page_running'));
+  return html('article', { class: `run card ${outcome ?? ''}` },
+    html('header', {}, html('h3', {}, title), badge),
+    html('p', { class: 'about' }, about),
+    html('p', { class: 'figures' }, figure('paid', say('page_paid'), run.paid ?? paid), figure('balance', say('page_balance'), balance)),
+    ...plot(run));
 }

@@ -1,6 +1,7 @@
 // The report of `overspend check`: a program's row of verdicts, and what lies behind each.
-import { html, money } from './dom.js';
-import { legend, timeline } from './timeline.js';
+import { html } from './dom.js';
+import { say } from './messages.js';
+import { budgetAndClaims, legend, timeline } from './timeline.js';
 import { findingsLine, outcomeOf, verdictBadge, verdictBanner } from './verdict.js';
 
 /** @typedef {import('./types.js').CheckedCondition} CheckedCondition */
@@ -12,15 +13,12 @@ function outcome(result) {
 }
 
 /** @param {CheckedCondition} result */
-const badge = (result) => verdictBadge(outcome(result), 0, { overspent: 'Overspent' });
+const badge = (result) => verdictBadge(outcome(result));
 
 /** @param {import('./types.js').Check} check */
 const verdictRow = ({ program, conditions }) =>
-  html('table', { class: 'verdict-row card' },
-    html('thead', {}, html('tr', {}, html('td'), ...conditions.map(({ condition }) =>
-      html('th', { scope: 'col' }, html('a', { href: `#${condition}` }, condition))))),
-    html('tbody', {}, html('tr', {}, html('th', { scope: 'row' }, program),
-      ...conditions.map((result) => html('td', {}, badge(result))))));
+  html('div', { class: 'verdict-row card' }, html('code', {}, program),
+    ...conditions.map((result) => html('p', {}, html('a', { href: `#${result.condition}` }, result.condition), badge(result))));
 
 /** @param {CheckedCondition} result */
 const whatWasSearched = ({ searched, not_searched }) => `${searched} ${not_searched}`.trim();
@@ -28,14 +26,14 @@ const whatWasSearched = ({ searched, not_searched }) => `${searched} ${not_searc
 /** @param {CheckedCondition} result */
 const withoutFailure = (result) => [
   html('div', { class: `banner ${outcome(result)}` },
-    html('p', {}, badge(result), ' ', outcome(result) === 'incomplete' && 'No failure was found. ', whatWasSearched(result)),
-    findingsLine('Seen on the way, with the budget intact', result.findings)),
+    html('p', {}, badge(result), ' ', outcome(result) === 'incomplete' && `${say('page_no_failure_found')} `, whatWasSearched(result)),
+    findingsLine(say('page_seen_on_the_way'), result.findings)),
 ];
 
 /** @param {CheckedCondition} result */
 const sameAsNormal = (result) => [
-  html('p', { class: `banner ${outcome(result)}` }, badge(result), ' The failure under ', html('a', { href: '#normal' }, 'normal'),
-    ' needs no fault, so it happens here too. ', result.complete ? 'The fault adds no other.' : 'No other was found.'),
+  html('p', { class: `banner ${outcome(result)}` }, badge(result), ' ',
+    result.complete ? say('page_same_as_normal') : say('page_same_as_normal_so_far'), ' ', html('a', { href: '#normal' }, say('page_see_normal'))),
   html('p', { class: 'about' }, whatWasSearched(result)),
 ];
 
@@ -44,9 +42,9 @@ const sameAsNormal = (result) => [
  * @param {import('./types.js').History} history
  */
 const withFailure = (result, history) => [
-  html('p', { class: 'about' }, `A budget of ${money(history.granted)}, claims of ${money(history.jine)}. `,
-    'The schedule: ', html('code', {}, result.schedule.join(', ')), '.'),
-  timeline(history), legend(), verdictBanner({ ...history, findings: result.findings }),
+  html('p', { class: 'about' }, budgetAndClaims(history), ' ',
+    say('page_label', { label: say('page_schedule') }), html('code', {}, result.schedule.join(', '))),
+  timeline(history), legend(history), verdictBanner({ ...history, findings: result.findings }),
   html('p', { class: 'about' }, whatWasSearched(result)),
 ];
 

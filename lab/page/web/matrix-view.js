@@ -1,26 +1,81 @@
 // Matrix: every scenario against every variant, played while the class watches.
 import { activity } from './activity.js';
-import { ask } from './api.js';
-import { button, chooser, html } from './dom.js';
-import { matrixTable, openScenarioResult } from './matrix.js';
+import { askUntilAnswered } from './api.js';
+import { button, chooser, enable, firstClickOnly, html } from './dom.js';
+import { matrixTable, openScenarioResult, symbolKey } from './matrix.js';
+import { say } from './messages.js';
+import { PROGRAM_RESTARTED, restartButton } from './program.js';
+import { urlState } from './url-state.js';
+
+/** @typedef {import('./matrix.js').Cell} Cell */
 
 // A browser opens at most six connections to a host. Leave some for the other views.
 const CELLS_AT_ONCE = 3;
 
 /**
- * Lets the user play a scenario that is not in the matrix.
- * @param {import('./types.js').Catalog} catalog
+ * Lets the user play a scenario that is not in the matrix, and opens the cell that a link names.
+ * @param {HTMLElement} view
+ * @param {import('./types.js').Variant[]} variants
+ * @param {import('./types.js').Scenario[]} scenarios
  */
-function extras({ scenarios, variants }) {
+function extras(view, variants, scenarios) {
   const element = html('div', { class: 'extras' });
   const { line, run } = activity(element);
-  const scenario = chooser('Also', scenarios.filter((each) => !each.in_matrix).map(({ name }) => name));
-  const variant = chooser('against', variants.map(({ name }) => name));
-  variant.select.selectedIndex = variants.length - 1;
-  const play = () => run('Playing…', async () =>
-    openScenarioResult(await ask('cell', { scenario: scenario.select.value, variant: variant.select.value })));
-  element.append(line, scenario.element, variant.element, button('Play', play));
+  const scenario = chooser(say('page_also'), scenarios.filter((each) => !each.in_matrix).map(({ name }) => name), urlState.get('also'));
+  const variant = chooser(say('page_against'), variants.map(({ name }) => name), urlState.get('against') ?? variants.at(-1)?.name);
+  const playButton = button(say('page_play'), firstClickOnly(() => play(variant.select.value, scenario.select.value)));
+
+  /**
+   * @param {string} variantName
+   * @param {string} scenarioName
+   */
+  function play(variantName, scenarioName) {
+    enable(playButton, false);
+    run(say('page_playing'), async () => {
+      const history = await askUntilAnswered('cell', { variant: variantName, scenario: scenarioName }).finally(() => enable(playButton, true));
+      const row = variants.find(({ name }) => name === variantName);
+      if (row && !view.hidden) openScenarioResult(history, row);
+    });
+  }
+
+  element.addEventListener('change', () => urlState.set({ also: scenario.select.value, against: variant.select.value }));
+  element.append(line, scenario.element, variant.element, playButton);
+  const [linkedVariant, linkedScenario] = urlState.get('cell')?.split(',') ?? [];
+  if (linkedScenario) play(linkedVariant, linkedScenario);
   return element;
+}
+
+/**
+ * Several calls may share one iterator. A cell that fails does not stop the others.
+ * @param {Iterable<Cell>} cells
+ * @param {AbortSignal} [signal]
+ */
+async function playCells(cells, signal) {
+  for (const { variant, scenario, show, showFailure } of cells) {
+    try {
+      const history = await askUntilAnswered('cell', { variant: variant.name, scenario }, { signal });
+      if (history.failure) showFailure(history.failure);
+      else show(history);
+    } catch (error) {
+      if (signal?.aborted) return;
+      showFailure(error instanceof Error ? error.message : String(error));
+    }
+  }
+}
+
+/**
+ * Plays the row of the learner's program, and again after each restart of the program.
+ * @param {Cell[]} cells
+ */
+function playProgram(cells) {
+  let playing = new AbortController();
+  document.addEventListener(PROGRAM_RESTARTED, () => {
+    playing.abort();
+    playing = new AbortController();
+    for (const cell of cells) cell.clear();
+    playCells(cells, playing.signal);
+  });
+  return playCells(cells, playing.signal);
 }
 
 /**
@@ -29,15 +84,18 @@ function extras({ scenarios, variants }) {
  */
 export function matrixView(view, catalog) {
   const { line, run } = activity(view);
-  const { element, cells } = matrixTable(catalog.variants, catalog.scenarios.filter((each) => each.in_matrix));
-  view.append(element, html('footer', {}, line, extras(catalog)));
+  const program = catalog.variants.find(({ is_program }) => is_program);
+  const variants = [...(program ? [program] : []), ...catalog.variants.filter((each) => each !== program)];
+  const { element, cells } = matrixTable(variants, catalog.scenarios.filter((each) => each.in_matrix));
+  if (program) view.append(html('div', { class: 'program-line' }, restartButton(), html('code', {}, program.summary)));
+  view.append(element, symbolKey(), html('footer', {}, line, extras(view, variants, catalog.scenarios)));
 
-  const unplayed = cells.values();
-  async function playCells() {
-    for (const { variant, scenario, show } of unplayed) show(await ask('cell', { variant, scenario }));
-  }
-  run('Playing each cell on real processes. Click one for its timeline.', async () => {
-    await Promise.all(Array.from({ length: CELLS_AT_ONCE }, playCells));
-    return 'Click a cell for its timeline.';
+  run(say('page_matrix_playing'), async () => {
+    const builtIn = cells.filter(({ variant }) => variant !== program).values();
+    await Promise.all([
+      playProgram(cells.filter(({ variant }) => variant === program)),
+      ...Array.from({ length: program ? CELLS_AT_ONCE - 1 : CELLS_AT_ONCE }, () => playCells(builtIn)),
+    ]);
+    return say('page_matrix_hint');
   });
 }

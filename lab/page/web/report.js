@@ -1,42 +1,117 @@
 // What --html saves, drawn by the same code as the page.
 import { runCard } from './chart.js';
-import { checkReport as check } from './check-report.js';
-import { html } from './dom.js';
+import { checkReport } from './check-report.js';
+import { html, money } from './dom.js';
+import { basicTerms, conditionTerms, glossary, loadTerms, scenarioTerms, scheduleTerms, variantTerms } from './glossary.js';
 import { pageHeader } from './header.js';
-import { matrixTable } from './matrix.js';
-import { scenarioResult } from './timeline.js';
+import { matrixTable, openScenarioResult, symbolKey } from './matrix.js';
+import { say } from './messages.js';
+import { scenarioResult, scenarioTitle } from './timeline.js';
+import { urlState } from './url-state.js';
 
 /** @typedef {import('./types.js').Catalog} Catalog */
+/** @typedef {import('./types.js').History} History */
+/** @typedef {import('./dom.js').Child} Child */
+/** @typedef {[name: string, value: string]} Setting */
+/** @typedef {{settings: Setting[], body: Child[], terms: Child[]}} Parts */
+
+/**
+ * A setting with each value that it had.
+ * @param {string} name
+ * @param {number[]} values
+ * @returns {Setting}
+ */
+const numbers = (name, values) => [name, [...new Set(values)].sort((a, b) => a - b).map(money).join(' / ')];
+
+/** @param {History[]} histories */
+const scheduleSettings = (histories) => [
+  numbers(say('page_setting_nodes'), histories.map(({ nodes }) => nodes)),
+  numbers(say('page_setting_requests'), histories.map(({ requests }) => requests.length)),
+  numbers(say('page_setting_budget'), histories.map(({ granted }) => granted)),
+  numbers(say('page_setting_claim'), histories.map(({ jine }) => jine)),
+];
 
 /**
  * @param {{runs: import('./types.js').Run[]}} data
  * @param {Catalog} catalog
+ * @returns {Parts}
  */
-const demo = ({ runs }, catalog) => [
-  html('p', { class: 'about' }, '“None seen” describes one run. It never means “safe”.'),
-  ...catalog.variants.flatMap(({ name, summary }) => [
-    html('h2', {}, name, html('small', {}, ` ${summary}`)),
-    html('div', { class: 'runs' }, ...runs.filter((run) => run.variant === name).map((run) => runCard(run, run.condition))),
-  ]),
-];
-
-/**
- * @param {{cells: import('./types.js').History[]}} data
- * @param {Catalog} catalog
- */
-function matrix({ cells: histories }, catalog) {
-  const columns = histories.slice(0, histories.length / catalog.variants.length);
-  const { element, cells } = matrixTable(catalog.variants, columns.map(({ scenario, about }) => ({ name: scenario, about })));
-  cells.forEach((cell, index) => cell.show(histories[index]));
-  return [element, html('p', { class: 'about' }, 'Click a cell for its timeline.')];
+function demo({ runs }, { variants, conditions }) {
+  const [{ nodes, clients, granted, jine, work_ms }] = runs;
+  /** @param {string} condition */
+  const meaningOf = (condition) => conditions.find(({ name }) => name === condition)?.meaning ?? '';
+  return {
+    settings: [
+      numbers(say('page_setting_nodes'), [nodes]), numbers(say('page_setting_clients'), [clients]),
+      numbers(say('page_setting_budget'), [granted]), numbers(say('page_setting_claim'), [jine]),
+      numbers(say('page_setting_work'), [work_ms]),
+    ],
+    body: [
+      nodes === 1 && html('p', { class: 'banner incomplete' }, say('page_one_node_warning')),
+      html('p', { class: 'about' }, say('page_none_seen_warning')),
+      ...variants.flatMap(({ name, summary, needs }) => [
+        html('h2', {}, name, html('small', {}, ` ${needs ? say('page_variant_unavailable', { summary, needs }) : summary}`)),
+        html('div', { class: 'runs' }, ...runs.filter((run) => run.variant === name).map((run) => runCard(run, run.condition, meaningOf(run.condition)))),
+      ]),
+    ],
+    terms: [loadTerms(), conditionTerms(conditions.filter(({ name }) => runs.some((run) => run.condition === name)))],
+  };
 }
 
-/** @param {import('./types.js').History} history */
-const scenario = (history) => [scenarioResult(history)];
+/**
+ * @param {{cells: History[]}} data
+ * @param {Catalog} catalog
+ * @returns {Parts}
+ */
+function matrix({ cells: histories }, { variants }) {
+  const scenarios = histories.slice(0, histories.length / variants.length).map(({ scenario, about }) => ({ name: scenario, about }));
+  const { element, cells } = matrixTable(variants, scenarios);
+  cells.forEach((cell, index) => cell.show(histories[index]));
+  const linked = cells.findIndex((cell) => `${cell.variant.name},${cell.scenario}` === urlState.get('cell'));
+  if (linked >= 0) openScenarioResult(histories[linked], cells[linked].variant);
+  return {
+    settings: scheduleSettings(histories),
+    body: [element, symbolKey(), html('p', { class: 'about' }, say('page_matrix_hint'))],
+    terms: [variantTerms(variants), scenarioTerms(scenarios), ...scheduleTerms()],
+  };
+}
 
-/** @param {{kind: 'check' | 'demo' | 'matrix' | 'scenario', data: any, catalog: Catalog}} report */
-export function showReport({ kind, data, catalog }) {
+/**
+ * @param {History} history
+ * @param {Catalog} catalog
+ * @returns {Parts}
+ */
+const scenario = (history, { variants }) => ({
+  settings: scheduleSettings([history]),
+  body: [html('h2', {}, scenarioTitle(history)), scenarioResult(history, variants.find(({ name }) => name === history.variant)?.summary)],
+  terms: scheduleTerms(),
+});
+
+/**
+ * Each condition states its own requests and budget, with what it searched.
+ * @param {import('./types.js').Check} data
+ * @returns {Parts}
+ */
+const check = (data) => ({ settings: [], body: checkReport(data), terms: scheduleTerms() });
+
+/** @param {string} word */
+const shellQuoted = (word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+
+/**
+ * @param {string[]} command
+ * @param {Setting[]} settings
+ */
+const settingsCard = (command, settings) =>
+  html('dl', { class: 'report-settings card' },
+    html('div', {}, html('dt', {}, say('page_setting_command')), html('dd', {}, html('code', {}, command.map(shellQuoted).join(' ')))),
+    ...settings.map(([name, value]) => html('div', {}, html('dt', {}, name), html('dd', {}, value))));
+
+/** @param {{kind: 'check' | 'demo' | 'matrix' | 'scenario', data: any, catalog: Catalog, command: string[]}} report */
+export function showReport({ kind, data, catalog, command }) {
+  const { settings, body, terms } = { check, demo, matrix, scenario }[kind](data, catalog);
+  document.title = say('page_report_title', { command: command[1] });
   document.body.append(
-    pageHeader(html('p', {}, `A saved run of overspend ${kind}`)),
-    html('main', {}, ...{ check, demo, matrix, scenario }[kind](data, catalog)));
+    pageHeader(html('p', {}, document.title)),
+    html('main', {}, settingsCard(command, [[say('page_store'), catalog.store], ...settings]), ...body),
+    html('footer', {}, html('h2', {}, say('page_glossary')), glossary(...terms, basicTerms())));
 }

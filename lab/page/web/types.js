@@ -8,6 +8,7 @@
  * @property {string} summary
  * @property {string} needs Why it cannot run here. Empty if it can.
  * @property {string[]} sources
+ * @property {boolean} [is_program] The learner's own program. Its summary is its command.
  *
  * @typedef {object} Scenario
  * @property {string} name
@@ -15,6 +16,8 @@
  * @property {boolean} in_matrix
  *
  * @typedef {object} Catalog
+ * @property {string} store
+ * @property {{name: string, needs: string}[]} stores
  * @property {Variant[]} variants
  * @property {Scenario[]} scenarios
  * @property {{name: string, meaning: string}[]} conditions
@@ -29,9 +32,17 @@
  * @property {number} granted
  * @property {[ms: number, paid: number, balance: number][]} samples
  * @property {{from_ms: number, to_ms: number} | null} fault
+ * @property {string} store
+ * @property {number} nodes
+ * @property {number} clients
+ * @property {number} work_ms
+ * @property {number} jine
+ * @property {boolean} [cut_short]
  * @property {Verdict} [verdict]
  * @property {number} [paid]
  * @property {number} [overspent]
+ *
+ * @typedef {{running: boolean, runs: Run[]}} Load
  */
 
 /**
@@ -63,6 +74,8 @@
  * @property {boolean} paid_twice
  * @property {number} replays
  * @property {string[]} requests
+ * @property {number} nodes
+ * @property {{text: string}[]} legend What the notation of its commands means.
  * @property {HistoryEvent[]} events
  */
 

@@ -1,17 +1,27 @@
 // A verdict always has a symbol and a word, so that colour is never the only clue.
 import { html, money } from './dom.js';
+import { say } from './messages.js';
 
 /** @typedef {import('./types.js').Verdict} Verdict */
 /** @typedef {Verdict | 'leaked' | 'incomplete'} Outcome A verdict, or a reason why `held` is no pass. */
 
-export const SYMBOLS = { held: '✓', overspent: '✕', lost: '≠', stuck: '■', leaked: '□', incomplete: '?', skipped: '–' };
+/** @type {Record<Outcome, {symbol: string, word: string, shortWord: string, meaning: string}>} */
+export const OUTCOMES = {
+  held: { symbol: '✓', word: say('page_held'), shortWord: say('page_held_short'), meaning: say('page_held_means') },
+  overspent: { symbol: '✕', word: say('page_overspent'), shortWord: say('page_overspent_short'), meaning: say('page_overspent_means') },
+  lost: { symbol: '≠', word: say('page_lost'), shortWord: say('page_lost_short'), meaning: say('page_lost_means') },
+  stuck: { symbol: '■', word: say('page_stuck'), shortWord: say('page_stuck_short'), meaning: say('page_stuck_means') },
+  leaked: { symbol: '□', word: say('page_leaked'), shortWord: say('page_leaked_short'), meaning: say('page_leaked_means') },
+  incomplete: { symbol: '?', word: say('page_incomplete'), shortWord: say('page_incomplete'), meaning: say('page_incomplete_means') },
+  skipped: { symbol: '–', word: say('page_skipped'), shortWord: say('page_skipped_short'), meaning: say('page_skipped_means') },
+};
 
 /** @type {Record<string, string>} */
-const FINDINGS = {
-  'two-holders': 'two requests held the lock at once',
-  'foreign-release': "a request removed another's lock",
-  'paid-unanswered': 'money moved, and the client was not told so',
-  'leaked-lock': 'every request has answered, and the lock is still taken',
+export const FINDINGS = {
+  'two-holders': say('page_two_holders_means'),
+  'foreign-release': say('page_foreign_release_means'),
+  'paid-unanswered': say('page_paid_unanswered_means'),
+  'leaked-lock': say('page_leaked_lock_means'),
 };
 
 /**
@@ -22,33 +32,39 @@ export const outcomeOf = ({ verdict, findings }) => (verdict === 'held' && findi
 
 /**
  * @param {Outcome} outcome
- * @param {number} overspent
- * @param {{held?: string, overspent?: string}} otherWords
+ * @param {number} [overspent] By how much, if that is known.
+ * @param {Partial<Record<Outcome, string>>} [otherWords]
  */
-export function verdictBadge(outcome, overspent, otherWords) {
-  const words = {
-    held: 'Held', overspent: `Overspent by ${money(overspent)}`, lost: 'Lost update', stuck: 'Stuck',
-    leaked: 'Leaked lock', incomplete: 'Incomplete', skipped: 'Skipped', ...otherWords,
-  };
-  return html('strong', { class: `badge ${outcome}`, 'data-verdict': outcome }, `${SYMBOLS[outcome]} ${words[outcome]}`);
+export function verdictBadge(outcome, overspent = 0, otherWords = {}) {
+  const { symbol, word } = OUTCOMES[outcome];
+  const usualWords = outcome === 'overspent' && overspent > 0 ? say('page_overspent_by', { amount: money(overspent) }) : word;
+  return html('strong', { class: `badge ${outcome}`, 'data-verdict': outcome }, `${symbol} ${otherWords[outcome] ?? usualWords}`);
 }
+
+/**
+ * A load proves less than a schedule does, so it has its own words.
+ * @param {Outcome} outcome
+ * @param {number} [overspent]
+ */
+export const loadBadge = (outcome, overspent) =>
+  verdictBadge(outcome, overspent, { held: say('page_none_seen'), incomplete: say('page_cut_short') });
 
 /**
  * @param {string} label
  * @param {string[]} findings
  */
 export const findingsLine = (label, findings) =>
-  findings.length > 0 && html('p', { class: 'findings' }, html('strong', {}, `${label}: `),
-    findings.map((name) => `${name} (${FINDINGS[name]})`).join('; '), '.');
+  findings.length > 0 && html('p', { class: 'findings' }, html('strong', {}, say('page_label', { label })),
+    findings.map((name) => say('page_finding', { name, meaning: FINDINGS[name] })).join(' '));
 
 /** @param {import('./types.js').History} history */
 export function verdictBanner(history) {
   const outcome = outcomeOf(history);
   return html('div', { class: `banner ${outcome}`, role: 'status' },
     html('p', {},
-      verdictBadge(outcome, history.overspent, history.paid_twice ? { overspent: 'Paid twice' } : {}), ' ', history.why,
-      history.replays > 0 && ' It was replayed with a longer lease, after an expiry that nobody scheduled.'),
-    findingsLine('Findings', history.findings),
-    history.advice.length > 0 && html('p', { class: 'advice' }, html('strong', {}, 'To mend it: '),
+      verdictBadge(outcome, history.overspent, history.paid_twice ? { overspent: say('page_paid_twice') } : {}), ' ', history.why,
+      history.replays > 0 && ` ${say('page_replayed')}`),
+    findingsLine(say('page_findings'), history.findings),
+    history.advice.length > 0 && html('p', { class: 'advice' }, html('strong', {}, say('page_label', { label: say('page_to_mend_it') })),
       history.advice.map(({ text }) => text).join(' ')));
 }
