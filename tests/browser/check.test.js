@@ -31,6 +31,12 @@ test('a leaked lock is not shown as held',
     assert.equal(await verdict(page, 'held').count(), 0);
   }, { program: [PROGRAM, 'leaky'], status: 1 }));
 
+test("a report's command leaves out the value of a header",
+  inReport('check --requests 2 --condition normal --header Authorization:secret --header=Cookie:secret', async (page) => {
+    await includes(page.locator('.report-settings'), "--header 'Authorization: ***' '--header=Cookie: ***'");
+    assert.ok(!(await page.content()).includes(':secret'));
+  }, { program: [PROGRAM, 'atomic'] }));
+
 test('held comes with what was searched, and only if that was everything',
   inReport('check --requests 2 --condition normal', async (page, check) => {
     await appears(verdict(page, 'held'));

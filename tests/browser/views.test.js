@@ -114,7 +114,7 @@ test("a program's row shows a leak and a failure, and is played again after an e
     assert.equal(await page.locator('.matrix tbody th').first().textContent(), 'program');
 
     await edit(`[ "$(redis SET lock mine NX PX 60000)" = OK ] || { echo busy; exit; }
-      redis DECRBY 6602 100 >/dev/null; echo approved`);
+      [ "$(redis GET 6602)" -ge 100 ] && redis DECRBY 6602 100 >/dev/null && echo approved || echo refused`);
     await page.locator('.program-line button').click();
     assert.equal(await button(page, 'program, race: leaked lock').textContent(), '□ leaked');
 
@@ -129,7 +129,7 @@ test('the keyboard moves between the views', inLab('#load', async (page) => {
   await pressOn(page, selected('Load'), 'ArrowRight');
   await appears(selected('Break it'));
   await appears(button(page, 'Step A'));
-  assert.equal(new URL(page.url()).hash, '#break');
+  assert.match(new URL(page.url()).hash, /^#break\b/);
 }));
 
 test('a scenario outside the table plays too, once for a double-click', inLab('#matrix', async (page) => {

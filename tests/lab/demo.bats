@@ -25,6 +25,17 @@ verdicts_are() {
     json_is '.runs[] | [.verdict, .paid]' '["held",5000]'
 }
 
+@test "a run during which the lab was suspended is unfinished, and not none seen" {
+    clients_have_connected() { (($(find "/proc/$LAB_PID/fd" -lname 'socket:*' | wc -l) >= 64)); }
+    start_lab demo --variant fenced --condition slow --clients 64
+    eventually clients_have_connected
+    kill -STOP "$LAB_PID"
+    sleep 2.5 # The length of the suspension. It waits for nothing.
+    kill -CONT "$LAB_PID"
+    wait "$LAB_PID"
+    [[ $(<"$LAB_LOG") =~ fenced\ +unfinished.*unfinished\ cut\ short ]] || fail "$(<"$LAB_LOG")"
+}
+
 @test "the table is plain off a terminal, fits 80 columns, and never says safe" {
     lab_succeeds demo --variant ' None, atomic' --condition NORMAL --details
     [[ $BODY =~ none\ +(█)+\ [0-9,]+ && $BODY =~ atomic\ +none\ seen ]] || fail "$BODY"
