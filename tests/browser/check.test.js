@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
-import { appears, fitsEveryScreen, inReport, shown, verdict, wrongStep } from './harness.js';
+import { appears, fitsEveryScreen, inReport, REIMBURSED, shown, verdict, wrongStep } from './harness.js';
 
 const PROGRAM = fileURLToPath(new URL('program.sh', import.meta.url));
 const MARKUP = '</script><img/src=x>';
@@ -32,10 +32,10 @@ test('a leaked lock is not shown as held',
   }, { program: [PROGRAM, 'leaky'], status: 1 }));
 
 test("a report's command leaves out the value of a header",
-  inReport('check --requests 2 --condition normal --header Authorization:secret --header=Cookie:secret', async (page) => {
+  inReport('check --requests 2 --condition normal --request /reimbursement --header Authorization:secret --header=Cookie:secret', async (page) => {
     await includes(page.locator('.report-settings'), "--header 'Authorization: ***' '--header=Cookie: ***'");
     assert.ok(!(await page.content()).includes(':secret'));
-  }, { program: [PROGRAM, 'atomic'] }));
+  }, { program: [REIMBURSED, '--listen', '127.0.0.1:{port}', '--redis', '{redis}'], status: 1 }));
 
 test('held comes with what was searched, and only if that was everything',
   inReport('check --requests 2 --condition normal', async (page, check) => {

@@ -12,6 +12,7 @@ import { chromium } from 'playwright-core';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const OVERSPEND = resolve(ROOT, process.env.BUILD ?? 'build', 'overspend');
+export const REIMBURSED = resolve(OVERSPEND, '../reimbursed');
 const PATIENCE_MS = 60_000;
 
 export const SCREENS = {
