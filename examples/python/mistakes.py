@@ -33,12 +33,12 @@ def setnx_then_expire() -> str:
 
 
 def no_finally() -> str:
-    """The refusal returns early, and keeps the lock until its lease ends."""
+    """An exception skips the release. The lock stays until its lease ends."""
     if not acquire():
         return "busy"
     balance = read_balance()
     if balance < AMOUNT:
-        return "insufficient"
+        raise Refused("insufficient")
     answer = pay_if_owner(balance)
     release()
     return answer
@@ -96,6 +96,10 @@ RELEASE = IF_OWNER + "return redis.call('DEL', KEYS[1])"
 WRITE = IF_OWNER + "return redis.call('SET', KEYS[2], ARGV[2])"
 
 
+class Refused(Exception):
+    """Its message is the answer."""
+
+
 def acquire(lease_ms: Optional[int] = None) -> bool:
     """As in Redisson, a watchdog renews the lock unless a lease is given."""
     if not client.set(LOCK, OWNER, nx=True, px=lease_ms or LEASE_MS):
@@ -151,4 +155,7 @@ MISTAKES = {
 
 if len(sys.argv) != 2 or sys.argv[1] not in MISTAKES:
     sys.exit("usage: mistakes.py " + "|".join(MISTAKES))
-print(MISTAKES[sys.argv[1]]())
+try:
+    print(MISTAKES[sys.argv[1]]())
+except Refused as refusal:
+    print(refusal)

@@ -31,5 +31,8 @@ mistake_is_named() {
         json_is "any(.conditions[0].timeline.reasons[]; .name == \"$reason\")" true
 }
 
+# course.bats then checks it, as it does the starters.
+is_shown_in_the_course() { grep -qF "$1" "$ROOT/docs/course/articles.md"; }
+
 MISTAKES=(setnx-then-expire no-finally delete-without-lock read-before-lock explicit-lease
     check-before-write)

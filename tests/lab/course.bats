@@ -1,85 +1,81 @@
 #!/usr/bin/env bats
-# Runs the course from its own pages. A `text` block is what the `sh` block before it must print:
-# each line, in that order, with any spacing, and with `…` for anything.
-# shellcheck disable=SC2153 # The helpers set BIN and COPY.
+# The course's pages. tests/examples/course.bats runs the commands that need the starters.
+# shellcheck disable=SC2153 # The helpers set COPY.
 load ../helpers
 load lab
+load course
 
-COURSE=$BATS_TEST_DIRNAME/../../docs/course
+commands_of() { awk '/^```/ { inside = $0 == "```sh"; next } inside' "$@"; }
+predictions_of() { grep -oP '^\*\*(Prediction|预测) \K[0-9]+' "$COURSE/$1" | xargs; }
 
-# Writes each `sh` block to $SCRATCH/blocks/NN.sh, and the `text` block after it to NN.text.
-split_page() {
-    mkdir "$SCRATCH/blocks"
-    awk -v folder="$SCRATCH/blocks" '
-        /^```sh$/   { file = sprintf("%s/%02d.sh", folder, ++count); next }
-        /^```text$/ { file = sprintf("%s/%02d.text", folder, count); next }
-        /^```/      { file = ""; next }
-        file        { print > file }' "$COURSE/$1"
+# plan COLUMN: that timetable's minutes, predictions and commands. A learner uses one language.
+plan() {
+    awk -F ' *[|] *' -v column="$1" '
+        /^## /                            { part = substr($0, 4); languages = 0 }
+        /^### /                           { languages++ }
+        part == "Timetable" && $column + 0 { minutes += $column; planned[$2] }
+        !(part in planned)                { next }
+        /^\*\*Prediction/                 { predictions++ }
+        /^```/                            { inside = $0 == "```sh"; next }
+        inside && languages <= 1          { commands++ }
+        END                               { print minutes, predictions, commands }' "$COURSE/guide.md"
 }
 
-# shows OUTPUT EXCERPT_FILE
-shows() {
-    local rest line piece
-    rest=$(tr -s ' ' <<<"$1")
-    while read -r line; do
-        while read -r piece; do
-            [[ $rest == *"$piece"* ]] || fail "the class does not see: $line" "$1" || return
-            rest=${rest#*"$piece"}
-        done <<<"${line//…/$'\n'}"
-    done < <(tr -s ' ' <"$2")
+@test "the commands of the course print what the class is told it will see" {
+    enter_a_checkout
+    follow_page guide.md without
+    follow_page articles.md without
 }
 
-start_on_a_free_port() {
-    start_lab "$@"
-    eventually grep -q Ctrl-C "$LAB_LOG"
-    BODY=$(<"$LAB_LOG")
-    NODE=$(grep -o -m 1 'http://[0-9.:]*' "$LAB_LOG" | head -n 1)
-    mv "$LAB_LOG" "$LAB_LOG.$1"
-}
-
-# follow BLOCK FOLDER
-follow() {
-    local commands
-    commands=$(<"$1")
-    case $commands in
-    'build/overspend up') start_on_a_free_port up --port 0 ;;
-    'build/overspend ui') start_on_a_free_port ui --listen 127.0.0.1:0 ;;
-    *)
-        commands=${commands//build\/overspend/${BUILD:-build}/overspend}
-        commands=${commands//http:\/\/127.0.0.1:8080/${NODE:-}}
-        BODY=$(cd "$2" && TMPDIR=$SCRATCH bash -ec "$commands") || fail "failed: $commands" || return
-        ;;
-    esac
-    [[ ! -e ${1%.sh}.text ]] || shows "$BODY" "${1%.sh}.text"
-}
-
-@test "every command of the course prints what the class is told it will see" {
-    split_page README.md
-    for block in "$SCRATCH"/blocks/*.sh; do
-        [[ -s ${block%.sh}.text ]] || fail "no output is shown for: $(<"$block")"
-        if has_zookeeper || ! grep -q zookeeper "$block"; then follow "$block" "$ROOT"; fi
-    done
-}
-
-@test "the exercise's solution builds, survives the race, and is broken by explore" {
+@test "the C exercise's solution builds, survives the race, and is broken by explore" {
     copy_source
     cp -a "$ROOT/docs" "$COPY"
     split_page exercise.md
-    for block in "$SCRATCH"/blocks/*.sh; do
-        follow "$block" "$COPY"
+    cd "$COPY"
+    for block in "$BLOCKS"/*.sh; do
+        sed -i "s|build/overspend|${BUILD:-build}/overspend|" "$block"
+        follow "$block"
     done
     contains "$BODY" OVERSPENT
 }
 
-@test "the check before the class prints what it should" {
-    split_page before-class.md
-    for excerpt in "$SCRATCH"/blocks/*.text; do
-        follow "${excerpt%.text}.sh" "$ROOT"
+@test "the check before the class prints what it should, in both languages" {
+    enter_a_checkout
+    for page in before-class.md handout.zh.md; do
+        split_page "$page"
+        for excerpt in "$BLOCKS"/*.text; do
+            follow "${excerpt%.text}.sh"
+        done
     done
 }
 
-@test "the parts add up to 90 minutes" {
-    same "$(awk -F '[()]' '/^## / { minutes += $2 } END { print minutes }' "$COURSE/README.md")" 90
+@test "the handouts have the guide's commands and predictions, and no answers" {
+    same "$(commands_of "$COURSE/handout.md")" "$(commands_of "$COURSE/guide.md")"
+    same "$(commands_of "$COURSE/handout.zh.md" | sed 's/ --lang zh//')" \
+        "$(commands_of "$COURSE"/{before-class,guide}.md)"
+    same "$(predictions_of handout.md)" "$(predictions_of guide.md)"
+    same "$(predictions_of handout.zh.md)" "$(predictions_of guide.md)"
+    same "$(grep -E '^\*\*(Answer|答案)|^```diff' "$COURSE"/handout*.md)" ''
+    same "$(grep -c '^```text' "$COURSE/handout.md")" 0
+}
+
+@test "the talk and the class add up, at the pace that the guide states" {
+    local minutes predictions commands column=3
+    for length in talk=90 class=180; do
+        read -r minutes predictions commands < <(plan "$column")
+        column=$((column + 1))
+        same "$minutes" "${length#*=}"
+        contains "$(<"$COURSE/guide.md")" "${length%=*} has $predictions predictions and $commands commands"
+        between $((predictions * 60 / minutes)) 1 6
+        between $((commands * 60 / minutes)) 1 9
+    done
+}
+
+@test "the buttons that the course names are on the page" {
+    for name in 'Break it' 'Show me' Matrix 'Reload my program'; do
+        contains "$(<"$COURSE/handout.md")" "**$name**"
+        grep -rqF "$name" "$ROOT"/lab/{messages/en,page/web}
+    done
 }
 
 @test "every link in the course leads to a file" {

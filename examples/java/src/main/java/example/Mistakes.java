@@ -12,6 +12,7 @@ import org.redisson.api.RBucket;
 import org.redisson.api.RLock;
 import org.redisson.api.RedissonClient;
 import org.springframework.beans.factory.annotation.Value;
+import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RestController;
@@ -37,7 +38,7 @@ record Mistakes(RedissonClient redis, Budgets budgets, @Value("${LEASE_MS:30000}
         }
     }
 
-    // normal: leaked-lock. The refusal returns without releasing the lock.
+    // normal: leaked-lock. The exception skips the release.
     @PostMapping("/mistakes/no-finally")
     String noFinally(@RequestBody Claim claim) {
         RBucket<String> lock = redis.getBucket(claim.lockKey());
@@ -46,7 +47,7 @@ record Mistakes(RedissonClient redis, Budgets budgets, @Value("${LEASE_MS:30000}
             return Reply.BUSY;
         long balance = budgets.read(claim);
         if (balance < claim.jine())
-            return Reply.INSUFFICIENT;
+            throw new IllegalStateException(Reply.INSUFFICIENT);
         boolean paid = budgets.writeIfUnchanged(claim, balance, balance - claim.jine());
         lock.compareAndSet(owner, null);
         return paid ? Reply.APPROVED : Reply.BUSY;
@@ -109,6 +110,11 @@ record Mistakes(RedissonClient redis, Budgets budgets, @Value("${LEASE_MS:30000}
         } finally {
             Mended.unlock(lock);
         }
+    }
+
+    @ExceptionHandler
+    String refuse(IllegalStateException refusal) {
+        return refusal.getMessage();
     }
 
     private String pay(Claim claim) {
