@@ -62,15 +62,40 @@ static int owner_of(const history *history, const char *id, int sender)
     return sender;
 }
 
-static void shorten_long_lease(char text[SHORT_TEXT_SIZE])
+/* Replaces `number` wherever it is not part of a longer one. */
+static void replace_number(char text[SHORT_TEXT_SIZE], const char *number, const char *shown)
 {
-    const char *long_lease = JOINED(DECIMAL_SIZE, " ", DECIMAL(VARIANT_LONG_LEASE_MS));
-    char *at = strstr(text, " lock:") != NULL ? strstr(text, long_lease) : NULL;
-    if (at == NULL || isdigit((unsigned char)at[strlen(long_lease)]))
-        return;
-    const char *rest = JOINED(SHORT_TEXT_SIZE, at + strlen(long_lease));
-    *at = '\0';
-    text_append(text, SHORT_TEXT_SIZE, " " LONG_LEASE_SHOWN "%s", rest);
+    for (char *at = text; (at = strstr(at, number)) != NULL; at++) {
+        if ((at > text && isdigit((unsigned char)at[-1])) ||
+            isdigit((unsigned char)at[strlen(number)]))
+            continue;
+        const char *rest = JOINED(SHORT_TEXT_SIZE, at + strlen(number));
+        *at = '\0';
+        text_append(text, SHORT_TEXT_SIZE, "%s%s", shown, rest);
+    }
+}
+
+/* A token that comes from the clock is too long to compare at a glance. It is shown as its rank
+ * among the tokens so far: 1, 2, 3. */
+static int token_rank(const history *history, const history_event *grant)
+{
+    int rank = 1;
+    for (const history_event *each = history->events; each < grant; each++)
+        rank += each->token > 0 && each->token < grant->token;
+    return rank;
+}
+
+static void shorten_numbers(const history *history, char text[SHORT_TEXT_SIZE])
+{
+    const char *long_lease = DECIMAL(VARIANT_LONG_LEASE_MS);
+    if (strstr(text, " lock:") != NULL)
+        replace_number(text, long_lease, LONG_LEASE_SHOWN);
+    replace_number(text, JOINED(MESSAGE_SIZE, long_lease, " * interval '1 ms'"), LONG_LEASE_SHOWN);
+    for (const history_event *each = history->events; each < history->events + history->count;
+         each++) {
+        if (each->token > 0)
+            replace_number(text, DECIMAL(each->token), DECIMAL(token_rank(history, each)));
+    }
 }
 
 void history_shorten_command(const history *history, const char *command, int request,
@@ -106,7 +131,7 @@ void history_shorten_command(const history *history, const char *command, int re
         }
     }
     if (history->variant->program == NULL)
-        shorten_long_lease(text);
+        shorten_numbers(history, text);
 }
 
 /* "taken 271 id-A" also tells a waiter how long it may sleep, which a reader does not need. */
@@ -118,8 +143,6 @@ static void shorten_refusal(const history *history, history_event *event)
         event->said = sentence_make(ARGV("event_taken_by", "other", holder));
 }
 
-/* A token that comes from the clock is too long to compare at a glance. It is shown as its rank
- * among the tokens so far: 1, 2, 3. */
 static void shorten_token(const history *history, history_event *event)
 {
     static const char GRANTED[] = "granted ";
@@ -128,10 +151,7 @@ static void shorten_token(const history *history, history_event *event)
         strspn(digits, "0123456789") != CLOCK_TOKEN_DIGITS)
         return;
     event->token = strtoll(digits, NULL, 10);
-    int rank = 1;
-    for (int i = 0; i < history->count; i++)
-        rank += history->events[i].token > 0 && history->events[i].token < event->token;
-    text_copy(digits, CLOCK_TOKEN_DIGITS, DECIMAL(rank));
+    text_copy(digits, CLOCK_TOKEN_DIGITS, DECIMAL(token_rank(history, event)));
 }
 
 void history_set_command(const history *history, history_event *event, const char *command,

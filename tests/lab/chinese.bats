@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Real runs of the lab in Chinese.
+# shellcheck disable=SC2030,SC2031,SC2153 # Each test has its own BODY and STATUS, from lab.bash.
 load ../helpers
 load lab
 
