@@ -162,3 +162,19 @@ END
     diff <(jq "$codes" <<<"$english") <(jq "$codes" <<<"$BODY")
     json_is '[.cells[] | .why, (.events[] | select(.kind == "fault").text) | test("\\p{Han}")] | unique' '[true]'
 }
+
+@test "the page gets one game, and one catalog, in whichever language it asks for" {
+    start_ui
+    ask_in() { BODY=$(curl -sf "$NODE/api/$2?lang=$1" "${@:3}"); }
+    local game=(stage -H 'Content-Type: application/json'
+        -d '{"variant": "setnx", "requests": 2, "moves": ["step A", "expire A"]}')
+    ask_in zh "${game[@]}"
+    json_is '.events[1].text' 租期到期
+    ask_in en "${game[@]}"
+    json_is '.events[1].text' 'lease ends'
+    local texts='[.variants[0].summary, .conditions[0].meaning, .scenarios[0].about] | map(test("\\p{Han}"))'
+    ask_in zh catalog
+    json_is "$texts" '[true,true,true]'
+    ask_in en catalog
+    json_is "$texts" '[false,false,false]'
+}
