@@ -51,7 +51,7 @@ test('a report in Chinese is drawn by Firefox', () =>
       browser: 'firefox',
       executablePath: pathOf('firefox-esr'),
       timeout: 120_000,
-      // Puppeteer turns the updates and telemetry off. With these, Firefox can reach no host at all.
+      // Puppeteer turns the updates and telemetry off. With these, Firefox can look up no host name.
       extraPrefsFirefox: { 'network.dns.disabled': true, 'network.proxy.type': 0, 'network.trr.mode': 5 },
     });
     try {

@@ -3,7 +3,7 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { appears, button, click, fitsEveryScreen, inLab, pressOn, reloadsAfter, shown, verdict, wrongStep } from './harness.js';
+import { appears, button, click, fitsEveryScreen, inLab, pressOn, reloadsAfter, SCREENS, shown, verdict, wrongStep } from './harness.js';
 
 const picks = (page) => page.locator('input:checked').evaluateAll((all) => all.map((each) => each.value));
 
@@ -38,6 +38,8 @@ test('a crossing by one claim is plain, and a second tab follows the load', inLa
   assert.ok(card.height > 0.7 * page.viewportSize().height, `a card is ${card.height} px high`);
   assert.match(await page.locator('.excess').textContent(), /^\+[\d,]+00$/);
   await fitsEveryScreen(page);
+  await page.setViewportSize(SCREENS.phone);
+  assert.ok(await page.locator('.excess').evaluate((figure) => figure.computedStyleMap().get('font-size').value) > 15);
 }));
 
 test('Run joins a load that another tab has just started', inLab('#load?variants=none', async (page, lab) => {
@@ -64,7 +66,7 @@ test('the address keeps the picks, view, theme, language and store', inLab('#loa
   await appears(page.getByRole('checkbox', { name: 'row-lock' }));
   await choose('Language', 'zh');
   await appears(button(page, '运行'));
-  assert.deepEqual(await picks(page), ['uuid', 'lua', 'crash']);
+  assert.deepEqual(await picks(page), ['crash', 'uuid', 'lua']);
   assert.equal(await page.locator('html').getAttribute('data-theme'), 'dark');
 
   await button(page, '术语表').click();
@@ -83,7 +85,7 @@ test('the address keeps the picks, view, theme, language and store', inLab('#loa
   await reloadsAfter(page, () => page.goto(`${lab.url}#load?variants=getset&store=nonsense`));
   await reloadsAfter(page, () => button(page, "Use the lab's own store").click());
   await appears(button(page, 'Run'));
-  assert.deepEqual(await picks(page), ['getset', 'normal']);
+  assert.deepEqual(await picks(page), ['normal', 'getset']);
 }));
 
 test('a matrix cell opens its timeline once, and a link opens it too', inLab('#matrix', async (page) => {

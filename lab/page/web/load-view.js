@@ -126,7 +126,7 @@ export function loadView(view, catalog) {
   }
 
   variants.element.addEventListener('change', allowStart);
-  controls.append(html('div', { class: 'choices' }, variants.element, conditions.element), line, start);
+  controls.append(html('div', { class: 'choices' }, conditions.element, variants.element), line, start);
   view.append(controls, results.element);
   followTheLab();
 }
