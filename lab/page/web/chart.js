@@ -44,7 +44,9 @@ const label = (kind, x, y, text) => svg('text', { class: kind, x: `${x}%`, y: `$
  * @param {number} topY
  */
 function excessLabel(excess, topY) {
-  const element = html('b', { class: 'excess' }, `+${money(excess)}`);
+  const text = `+${money(excess)}`;
+  const element = html('b', { class: 'excess' }, text);
+  element.style.setProperty('--characters', String(text.length));
   element.style.inset = `${topY}% 0 ${100 - BUDGET_Y}% ${END_X}%`;
   return element;
 }
