@@ -14,12 +14,12 @@ typedef enum {
 static const check_condition CHECK_ORDER[] = {CHECK_NORMAL, CHECK_FROZEN, CHECK_SLOW, CHECK_CRASH};
 
 typedef struct condition_result {
-    bool is_checked;
-    check_condition condition;
     search search;
+    history *replay; /* Of its failure, or NULL. Free it. */
+    check_condition condition;
     verdict verdict;
     finding_set findings;
-    history *replay; /* Of its failure, or NULL. Free it. */
+    bool is_checked;
     /* The fault adds no failure of its own, so this has the one that `normal` found. */
     bool repeats_normal;
     char searched[SENTENCE_SIZE]; /* What was tried, or why it was skipped. */

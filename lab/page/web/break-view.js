@@ -192,7 +192,7 @@ export function breakView(view, catalog) {
     }
     signal.throwIfAborted();
     setPosition({ ...setting, moves: [] });
-    show({ ...history, finished: true, spent: history.paid, actors: [] });
+    show({ ...history, finished: true, spent: history.paid, balance: history.events.at(-1)?.balance ?? 0, actors: [] });
     return say('break_found_whole');
   }
 

@@ -34,6 +34,7 @@ export const putInUrl = ({ variant, requests, budget, moves }) =>
 export function allows({ finished, actors }, move) {
   const [verb, name] = move.split(' ');
   const actor = actors.find((each) => each.name === name);
+  /** @type {Record<string, boolean | undefined>} */
   const allowed = { [FINISH]: true, step: actor?.can_step, expire: actor?.can_expire, kill: actor?.can_kill, 'give-up': actor?.can_give_up };
   return !finished && Boolean(allowed[verb]);
 }
