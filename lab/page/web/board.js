@@ -70,7 +70,8 @@ export function board() {
       outcome.replaceChildren(stage.finished ? verdictBanner(stage) : goal(stage));
       dials.replaceChildren(...gauges(stage));
       const wrong = /** @type {HTMLElement | null} */ (steps.querySelector('.wrong'));
-      steps.scrollTop = wrong ? wrong.offsetTop - steps.clientHeight / 2 : steps.scrollHeight;
+      // The step that went wrong comes last in sight, below what led to it.
+      steps.scrollTop = wrong ? wrong.offsetTop + wrong.offsetHeight - steps.clientHeight : steps.scrollHeight;
     },
 
     /**

@@ -56,9 +56,11 @@ export const withoutTheAnswer = (text) =>
 
 const BREAK_IN_A_PARAGRAPH = /(?<=[^*\n])\n +\* +(?![ $]|Mends:|Breaks when:|See it:)/g;
 const SPACES_AFTER_A_LABEL = /(?<=^ \* (?:Mends:|See it:)?) +/gm;
+const ALIGNING_SPACES = /^ {17,}/gm;
 
 /**
- * Comments are wrapped for a wide editor. As whole paragraphs they fit a narrow pane.
+ * The files are laid out for a wide editor. This makes each comment whole paragraphs, and pulls aligned lines in.
  * @param {string} text One of our own files.
  */
-export const withCommentsUnwrapped = (text) => text.replace(BREAK_IN_A_PARAGRAPH, ' ').replace(SPACES_AFTER_A_LABEL, ' ');
+export const forANarrowPane = (text) =>
+  text.replace(BREAK_IN_A_PARAGRAPH, ' ').replace(SPACES_AFTER_A_LABEL, ' ').replace(ALIGNING_SPACES, ' '.repeat(12));

@@ -2,7 +2,7 @@
 import { button, chooser, html } from './dom.js';
 import { say } from './messages.js';
 import { sourceLineOf } from './source-line.js';
-import { highlightedLines, withCommentsUnwrapped, withoutTheAnswer } from './source-text.js';
+import { forANarrowPane, highlightedLines, withoutTheAnswer } from './source-text.js';
 
 /**
  * The variant's C files, and then the scripts and the SQL that they name.
@@ -40,7 +40,7 @@ export function sourcePane() {
   /** @param {string} path */
   function textOf(path) {
     if (variant.is_program) return sources[path];
-    return withCommentsUnwrapped(showsAnswer ? sources[path] : withoutTheAnswer(sources[path]));
+    return forANarrowPane(showsAnswer ? sources[path] : withoutTheAnswer(sources[path]));
   }
 
   /**
@@ -102,7 +102,7 @@ export function sourcePane() {
       if (opened.name !== variant?.name) showAnswer(false);
       [variant, sources, actors] = [opened, texts, []];
       const paths = variant.is_program ? variant.sources : pathsOf(variant, sources);
-      select.replaceChildren(...paths.map((path) => html('option', {}, path)));
+      select.replaceChildren(...paths.map((path) => html('option', { value: path }, path.slice(path.lastIndexOf('/') + 1))));
       choice.hidden = paths.length === 0;
       answerButton.hidden = Boolean(variant.is_program);
       draw();
