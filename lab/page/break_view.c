@@ -3,6 +3,8 @@
  * how undo works. */
 #include "lab/page/api.h"
 #include "lab/programs/program.h"
+#include "lab/programs/runner.h"
+#include "lab/stepping/drivers.h"
 #include "lab/stepping/moves.h"
 #include "lab/stepping/play.h"
 
@@ -79,10 +81,28 @@ static bool has_aged(void)
            !(program->is_service && scenario_has(&played, MOVE_KILL));
 }
 
+/* The learner needs the service's last output then, and no verdict. */
+static void fail_if_the_service_crashed(void)
+{
+    const program *program = current->history.variant->program;
+    if (program == NULL || !program->is_service || current->run.invalid)
+        return;
+    const runner *runner = program_driver_runner(current);
+    for (int request = 0; request < played.requests; request++) {
+        if (current->actors[request].state == ACTOR_ANSWERED &&
+            runner->requests[request].call.status == 0)
+            runner_fail(
+                runner, request,
+                MESSAGE("break_service_crashed", "request", (char[]){REQUEST_NAME(request), '\0'}));
+    }
+}
+
 static void play_from(size_t first)
 {
-    for (size_t i = first; i < played.move_count && !current->run.invalid; i++)
+    for (size_t i = first; i < played.move_count && !current->run.invalid; i++) {
         moves_play(current, &played.moves[i], 0);
+        fail_if_the_service_crashed();
+    }
 }
 
 static void replay(void)
@@ -150,6 +170,7 @@ static void finish(void)
 {
     finished = true;
     play_to_the_end(current);
+    fail_if_the_service_crashed();
     if (current->history.verdict == VERDICT_STUCK && current->history.variant->program != NULL &&
         scenario_has(&played, MOVE_KILL))
         confirm_stuck_in_real_time();

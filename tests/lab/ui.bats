@@ -125,3 +125,13 @@ stage() {
     http POST '/api/stage?lang=zh' --data '{"variant": "lua", "requests": 4}'
     json_is .detail '请求数只能是 2 或 3'
 }
+
+@test "a service that crashes in a game is shown with its last output" {
+    command -v python3 >/dev/null || skip 'install python3'
+    start_ui 127.0.0.1 --request /claim -- python3 "$ROOT/tests/lab/programs/crashing_service.py" "$SCRATCH/crash"
+    stage program 'step B' 'kill B'
+    json_is '[.actors[].state]' '["parked","gone"]'
+    touch "$SCRATCH/crash"
+    stage program 'step B' 'kill B' 'step A'
+    contains "$(jq -r .failure <<<"$BODY")" 'out of luck'
+}
