@@ -8,7 +8,7 @@
 #include <stdio.h>
 
 enum { STUCK_AFTER_MS = 15000 }; /* Longer than the article's lease. */
-enum { LABEL_WIDTH = 11 };
+enum { LABEL_WIDTH = 11, EXIT_INCOMPLETE = 3 };
 
 /* Sends one claim to each URL before the load starts. A wrong route pays nothing, and would
  * otherwise look like a lock that holds. */
@@ -92,5 +92,7 @@ int load_command(const options *options)
     } else {
         print_result(&result, options);
     }
-    return options->check && result.verdict != VERDICT_HELD;
+    if (options->check && result.verdict != VERDICT_HELD)
+        return 1;
+    return options->check && result_was_cut_short(&result) ? EXIT_INCOMPLETE : 0;
 }

@@ -19,7 +19,9 @@ bool result_was_cut_short(const result *result)
 void result_add_to_json(const result *result, cJSON *object)
 {
     const tally *tally = &result->tally;
-    cJSON_AddStringToObject(object, "verdict", VERDICT_NAMES[result->verdict]);
+    bool is_incomplete = result->verdict == VERDICT_HELD && result_was_cut_short(result);
+    cJSON_AddStringToObject(object, "verdict",
+                            is_incomplete ? "incomplete" : VERDICT_NAMES[result->verdict]);
     json_put_whole(object, "granted", LOAD_BUDGET);
     json_put_whole(object, "paid", result->paid);
     json_put_whole(object, "balance", result->balance);

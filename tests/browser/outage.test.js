@@ -53,7 +53,7 @@ test('a load is cut short by a suspended lab, and by a stopped one', inLab('#loa
   const ended = page.waitForResponse(async (response) => (await response.json().catch(() => ({}))).running === false);
   lab.resume();
   const { runs: [run] } = await (await ended).json();
-  assert.deepEqual([run.verdict, run.cut_short], ['held', true]);
+  assert.deepEqual([run.verdict, run.cut_short], ['incomplete', true]);
   await isCutShort();
 
   await startLoad();

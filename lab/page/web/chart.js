@@ -93,10 +93,10 @@ const figure = (line, name, amount) =>
     ` ${name} `, html('b', {}, money(amount)));
 
 /**
- * An overspend is a fact even if the run was cut short. That none was seen is then worth nothing.
+ * A run has no verdict while it is running, or if the lab went away before its end.
  * @param {Run} run
  */
-const outcomeOf = ({ verdict, cut_short }) => (cut_short && (verdict ?? 'held') === 'held' ? 'incomplete' : verdict);
+const outcomeOf = ({ verdict, cut_short }) => verdict ?? (cut_short ? 'incomplete' : undefined);
 
 /**
  * @param {Run} run

@@ -38,7 +38,7 @@
  * @property {number} work_ms
  * @property {number} jine
  * @property {boolean} [cut_short]
- * @property {Verdict} [verdict]
+ * @property {Verdict | 'incomplete'} [verdict]
  * @property {number} [paid]
  * @property {number} [overspent]
  *
