@@ -7,6 +7,8 @@ load ../lab/course
 @test "each starter, and each stage of mending it, has the verdicts that the guide promises" {
     enter_a_checkout
     follow_page guide.md with
+    # The last command checked the pattern to take home.
+    same "$(grep -E 'two-holders|foreign-release|leaked-lock' <<<"$BODY")" ''
     follow_page stages.md with
 }
 
