@@ -27,7 +27,8 @@ record RedissonFacts(RedissonClient redis) {
         LoggingSystem.get(RedissonFacts.class.getClassLoader())
             .setLogLevel(Logger.ROOT_LOGGER_NAME, LogLevel.WARN);
         Config config = new Config();
-        System.out.println("The watchdog's usual lease: " + config.getLockWatchdogTimeout() + " ms");
+        System.out.println("The watchdog's usual lease: " + config.getLockWatchdogTimeout() +
+                           " ms");
         config.setLockWatchdogTimeout(LEASE_MS);
         config.useSingleServer().setAddress(arguments[0]);
         RedissonFacts facts = new RedissonFacts(Redisson.create(config));
@@ -43,8 +44,8 @@ record RedissonFacts(RedissonClient redis) {
         RLock lock = newLock();
         lock.lock();
         lock.lock();
-        System.out.println("lock(), lock(): Redis has "
-                           + redis.getMap(lock.getName(), StringCodec.INSTANCE).readAllMap());
+        System.out.println("lock(), lock(): Redis has " +
+                           redis.getMap(lock.getName(), StringCodec.INSTANCE).readAllMap());
         lock.unlock();
         report("one unlock()", lock);
         lock.unlock();
