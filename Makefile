@@ -66,8 +66,9 @@ LAB_LIBS      = $(call libs,libcurl libmicrohttpd libcjson hiredis openssl uuid)
                 $(POSTGRES_LIBS)
 UNIT_TESTS   := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/*_test.c tests/lock/*/*_test.c))
 TEST_SUPPORT := $(call objects,$(filter-out %_test.c,$(wildcard tests/*.c tests/chaos/*.c tests/lock/*.c tests/lock/*/*.c \
-                    lab/client/http.c lab/client/json.c lab/processes/*.c \
-                    lab/backends/*_server.c lab/backends/znodes*.c)))
+                    lab/client/http.c lab/client/json.c lab/messages/*.c lab/processes/*.c \
+                    lab/backends/*_server.c lab/backends/znodes*.c))) \
+                $(BUILD)/objects/MESSAGE_FILES.o
 
 .PHONY: all demo test check install uninstall dist unit-tests c-options left-out clean FORCE
 .SECONDARY:
