@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The course's commands that need the starters. tests/lab/course.bats runs the others.
+# The course's pages and commands that need the starters. tests/lab/course.bats runs the others.
 load ../helpers
 load ../lab/lab
 load ../lab/course
@@ -9,10 +9,10 @@ load ../lab/course
     follow_page guide.md with
     # The last command checked the pattern to take home.
     same "$(grep -E 'two-holders|foreign-release|leaked-lock' <<<"$BODY")" ''
-    follow_page stages.md with
+    follow_page stages.md
 }
 
-@test "the starters and the real Redisson show what the page on the articles says" {
+@test "each command shows what the page on the articles says" {
     enter_a_checkout
-    follow_page articles.md with
+    follow_page articles.md
 }

@@ -87,7 +87,7 @@ apply_edit() {
 
 needs_the_starters() { grep -qE 'examples/(\{|python|java)|mine/(java|go|node)' "$1"; }
 
-# follow_page PAGE with|without: the blocks that need the starters, or the others.
+# follow_page PAGE [with|without]: all blocks, or those that need the starters, or the others.
 follow_page() {
     local block kind
     split_page "$1"
@@ -97,7 +97,7 @@ follow_page() {
         [[ -s ${block%.sh}.text || $(<"$block") == mkdir* ]] ||
             fail "no output is shown for: $(<"$block")" || return
         needs_the_starters "$block" && kind=with || kind=without
-        [[ $kind == "$2" || $(<"$block") == 'build/overspend up' ]] || continue
+        [[ $kind == "${2:-$kind}" ]] || continue
         if has_zookeeper || ! grep -q zookeeper "$block"; then follow "$block" || return; fi
     done
 }

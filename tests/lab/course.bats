@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The course's pages. tests/examples/course.bats runs the commands that need the starters.
+# The course's pages. tests/examples/course.bats runs the pages and commands that need the starters.
 # shellcheck disable=SC2153 # The helpers set COPY.
 load ../helpers
 load lab
@@ -21,10 +21,9 @@ plan() {
         END                               { print minutes, predictions, commands }' "$COURSE/guide.md"
 }
 
-@test "the commands of the course print what the class is told it will see" {
+@test "the commands of the guide print what the class is told it will see" {
     enter_a_checkout
     follow_page guide.md without
-    follow_page articles.md without
 }
 
 @test "the C exercise's solution builds, survives the race, and is broken by explore" {
