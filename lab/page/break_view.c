@@ -81,20 +81,14 @@ static bool has_aged(void)
            !(program->is_service && scenario_has(&played, MOVE_KILL));
 }
 
-/* The learner needs the service's last output then, and no verdict. */
+/* The learner needs the service's last output then, unless the game is won already. */
 static void fail_if_the_service_crashed(void)
 {
-    const program *program = current->history.variant->program;
-    if (program == NULL || !program->is_service || current->run.invalid)
+    if (current->history.variant->program == NULL || current->run.invalid ||
+        current->run.paid > played.budget)
         return;
-    const runner *runner = program_driver_runner(current);
-    for (int request = 0; request < played.requests; request++) {
-        if (current->actors[request].state == ACTOR_ANSWERED &&
-            runner->requests[request].call.status == 0)
-            runner_fail(
-                runner, request,
-                MESSAGE("break_service_crashed", "request", (char[]){REQUEST_NAME(request), '\0'}));
-    }
+    for (int request = 0; request < played.requests; request++)
+        runner_fail_if_crashed(program_driver_runner(current), request);
 }
 
 static void play_from(size_t first)

@@ -31,3 +31,5 @@ void runner_end_requests(runner *runner);
 
 /* Ends the lab with status 2: the problem, and what the request sent, answered and printed. */
 _Noreturn void runner_fail(const runner *runner, int request, const char *problem);
+/* The same, if the request got no reply because its service ended by itself. */
+void runner_fail_if_crashed(runner *runner, int request);

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { SHOWN_LINES = 12 };
+enum { SHOWN_LINES = 12, EXIT_WAIT_MS = 200, EXIT_POLL_MS = 5 };
 
 static void add_lines(char *report, size_t size, const char *heading, char *text, bool escape)
 {
@@ -49,4 +49,19 @@ void runner_fail(const runner *runner, int request, const char *problem)
     instance_read_stderr(node, text + strlen(text));
     add_lines(report, sizeof report, MESSAGE("program_output"), text, true);
     harness_fail("%s", report);
+}
+
+void runner_fail_if_crashed(runner *runner, int request)
+{
+    const program_request *sent = &runner->requests[request];
+    const instance *node = &runner->nodes[sent->node];
+    if (!runner->program->is_service || sent->state != REQUEST_ANSWERED || sent->call.status != 0 ||
+        node->process.pid == 0)
+        return;
+    /* A process closes its connections a moment before it has ended. */
+    for (int64_t end_ms = clock_ms() + EXIT_WAIT_MS; clock_ms() < end_ms;) {
+        if (instance_has_ended(node))
+            runner_fail(runner, request, MESSAGE("program_crashed"));
+        runner_pass_time(runner, EXIT_POLL_MS);
+    }
 }

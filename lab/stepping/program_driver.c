@@ -267,6 +267,7 @@ static bool try_fresh_request(stage *stage)
         memset(&unused, 0, sizeof unused);
         program_step_take(stage, FRESH_REQUEST, &unused);
     }
+    runner_fail_if_crashed(runner, FRESH_REQUEST); /* That would look like a stuck lock. */
     return state->fresh.approved;
 }
 

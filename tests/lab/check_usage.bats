@@ -49,6 +49,15 @@ is_plain_text() {
 
 ## Programs that cannot be judged
 
+@test "a service that dies by itself after the rehearsal is not called stuck" {
+    command -v python3 >/dev/null || skip 'install python3'
+    lab check "${QUICK[@]}" --request /claim -- \
+        python3 "$ROOT/tests/lab/programs/crashing_service.py" "$SCRATCH/crash" after-a-refusal
+    exits_with 2
+    contains "$ERRORS" 'the service ended by itself'
+    contains "$ERRORS" 'out of luck'
+}
+
 @test "a program that does not start gets status 2 and the cause" {
     lab_refuses 'cannot run no-such-program. Is it installed' check -- no-such-program
     lab_refuses 'No such file' check -- "$SCRATCH/missing"

@@ -1,4 +1,7 @@
-"""A service that claims 100. It dies after its read if a given file exists."""
+"""A service that claims 100. It dies after its read if a given file exists.
+
+With a second argument, its first refusal makes that file.
+"""
 import os
 import subprocess
 import sys
@@ -17,6 +20,8 @@ class Claims(BaseHTTPRequestHandler):
         if os.path.exists(sys.argv[1]):
             print("out of luck", file=sys.stderr, flush=True)
             os._exit(1)
+        if balance < 100 and len(sys.argv) > 2:
+            open(sys.argv[1], "w").close()
         if balance >= 100:
             redis("SET", "6602", str(balance - 100))
         self.send_response(200)
