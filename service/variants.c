@@ -25,7 +25,7 @@ const variant VARIANTS[] = {
     {"uuid",     "uuid",     &debit_plain,  ALONE, "/reimbursement5", "a holder looks whose key it is deleting"},
     {"lua",      "lua",      &debit_plain,  ALONE, NULL,              "one script looks and deletes"},
     {"watchdog", "watchdog", &debit_plain,  ALONE, "/reimbursement6", "the lease is renewed during slow work"},
-    {"redlock",  "redlock",  &debit_plain,  ALONE, NULL,              "a majority of servers outlives a failover"},
+    {"redlock",  "redlock",  &debit_plain,  ALONE, NULL,              "a majority outlives one dead server"},
     {"zookeeper","zookeeper",&debit_plain,  ALONE, NULL,              "the servers agree on one queue of holders"},
     {"postgres", "postgres", &debit_plain,  ALONE, NULL,              "the database gives the lock: no other server"},
     {"early-unlock", "watchdog", &debit_early_unlock,
