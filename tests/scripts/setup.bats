@@ -7,6 +7,7 @@ setup() {
     BIN=$BATS_TEST_TMPDIR/bin
     NOTES=$BATS_TEST_TMPDIR/apt-get.notes
     mkdir "$BIN"
+    unset SETUP_INSTALLS # `make check` sets it.
     provide bash env awk sed fold uname
     fake apt-get "echo \"\$*\" >>'$NOTES'"
     fake sudo 'exec "$@"'
@@ -40,6 +41,11 @@ answer_on_a_terminal() {
     run set_up run
     [[ $status == 0 && $output == *redis-server*'system service'* ]]
     grep -q 'install .*--no-install-recommends redis-server$' "$NOTES"
+}
+
+@test "under make check, setup names what is missing and installs nothing" {
+    SETUP_INSTALLS=no run set_up run
+    [[ $status == 2 && $output == *'redis-server curl'* && ! -e $NOTES ]]
 }
 
 @test "a redis-server on PATH counts" {
