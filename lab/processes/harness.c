@@ -193,6 +193,7 @@ static void start_cleanup_process(void)
         dup2(ends[0], STDIN_FILENO);
         closefrom(STDOUT_FILENO);
         execl("/bin/sh", "sh", "-c",
+              "PATH=$PATH:/usr/bin:/bin; "
               "read -r _; for f in \"$0\"/quits.*; do for _ in 1 2 3 4 5 6 7 8 9 10; do "
               "kill -0 \"${f##*.}\" && sleep 0.3; done; done; "
               "for f in \"$0\"/group.*; do kill -s KILL -- \"-${f##*.}\"; done; "

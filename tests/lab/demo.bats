@@ -65,8 +65,9 @@ verdicts_are() {
     lab_refuses '"lua" lacks its flag' demo lua
     lab_refuses 'overspend demo --help' demo --port 1
     lab_refuses 'unknown command "dmeo"' dmeo
-    PATH=$SCRATCH "$BIN/overspend" demo 2>"$SCRATCH/errors" || STATUS=$?
+    TMPDIR=$SCRATCH PATH=$SCRATCH "$BIN/overspend" demo 2>"$SCRATCH/errors" || STATUS=$?
     contains "$STATUS $(<"$SCRATCH/errors")" '2 overspend: cannot run redis-server'
+    same "$(find "$SCRATCH" -name 'overspend-*')" ''
 }
 
 children() { cat /proc/"$LAB_PID"/task/*/children; }
