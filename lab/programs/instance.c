@@ -3,6 +3,7 @@
 #include "lab/files.h"
 
 #include <arpa/inet.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -41,12 +42,13 @@ void instance_start(instance *node, int64_t number)
         .command = (string_list)command,
         .output = OUTPUT_PATH(node, "/stdout"),
         .errors = OUTPUT_PATH(node, "/stderr"),
-        .variables = ARGV(FORMAT("REDIS_URL=%s", redis), "REDIS_HOST=127.0.0.1",
-                          FORMAT("REDIS_PORT=%s", redis_port), FORMAT("PORT=%s", port),
-                          FORMAT("LEASE_MS=%s", lease_ms),
-                          *database == '\0' ? NULL : FORMAT("DATABASE_URL=%s", postgres),
-                          "PGHOST=127.0.0.1", FORMAT("PGPORT=%s", postgres_port), "PGUSER=postgres",
-                          FORMAT("PGDATABASE=%s", database)),
+        .variables =
+            ARGV(FORMAT("REDIS_URL=%s", redis), "REDIS_HOST=127.0.0.1",
+                 FORMAT("REDIS_PORT=%s", redis_port), FORMAT("PORT=%s", port),
+                 FORMAT("LEASE_MS=%s", lease_ms), JOINED(PATH_MAX, "TMPDIR=", harness_folder()),
+                 *database == '\0' ? NULL : FORMAT("DATABASE_URL=%s", postgres), "PGHOST=127.0.0.1",
+                 FORMAT("PGPORT=%s", postgres_port), "PGUSER=postgres",
+                 FORMAT("PGDATABASE=%s", database)),
     });
     for (size_t i = 0; i < count; i++)
         free(command[i]);

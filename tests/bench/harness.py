@@ -54,9 +54,16 @@ def started(command: Sequence[str], ready: str) -> Iterator[tuple[int, str]]:
     """Yields its id, and the first match of `ready` in its output."""
     environment = {name: value for name, value in os.environ.items()
                    if not name.startswith("REIMBURSED_")}
-    with tempfile.NamedTemporaryFile("a") as log, subprocess.Popen(
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        tempfile.NamedTemporaryFile("a") as log,
+        subprocess.Popen(
             command, stdin=subprocess.DEVNULL, stdout=log, stderr=log,
-            env=environment) as process:
+            # A killed Tomcat leaves its temporary folders behind.
+            env=environment | {
+                "JAVA_TOOL_OPTIONS": f"'-Djava.io.tmpdir={folder}'"},
+        ) as process,
+    ):
         try:
             deadline = time.monotonic() + TIMEOUT_SECONDS
             output = Path(log.name)

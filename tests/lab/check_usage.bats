@@ -301,3 +301,9 @@ with_a_child() { program "sleep 60 & printf '%s\n' \$\$ \$! >>'$SCRATCH/pids'" "
         leaves_nothing
     done
 }
+
+@test "a program's temporary files are removed with the lab's" {
+    program 'mktemp --tmpdir litter.XXXXXX >/dev/null && pay_atomically'
+    lab_succeeds check "${QUICK[@]}" -- "$PROGRAM"
+    same "$(find "$SCRATCH" -name 'litter.*')" ''
+}

@@ -10,7 +10,8 @@ FLAGS=('--redis={redis}' '--port={port}' '--lease-ms={lease_ms}')
 # spring_verdicts_are EXPECTED ROUTE
 spring_verdicts_are() {
     verdicts_are "$1" --requests 2 --request "POST $2" -- java -XX:TieredStopAtLevel=1 \
-        -XX:+UseSerialGC -XX:-UsePerfData -jar "$PEERS/java/target/peers.jar" "${FLAGS[@]}"
+        -XX:+UseSerialGC -XX:-UsePerfData -Djava.io.tmpdir="$SCRATCH" \
+        -jar "$PEERS/java/target/peers.jar" "${FLAGS[@]}"
 }
 
 @test "synchronized overspends on two nodes" {

@@ -4,7 +4,7 @@ load ../helpers
 load ../lab/lab
 load peers
 
-SERVICE=("${JAVA[@]}" -jar "$PEERS/java/target/peers.jar")
+SERVICE=("${JAVA[@]}" -Djava.io.tmpdir="$BATS_RUN_TMPDIR" -jar "$PEERS/java/target/peers.jar")
 
 setup_file() {
     open_harness
